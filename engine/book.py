@@ -1,0 +1,93 @@
+"""One market's resting orders, in price-time order.
+
+A bid is ranked by its YES price and an ask by its NO price. So on both ladders the highest rank
+is the best, and two orders cross when their ranks add up to the payout or more.
+"""
+
+from bisect import bisect_left, insort
+from collections import OrderedDict
+from collections.abc import Iterator
+
+from engine.money import PLACES, cash_text, short_text
+from engine.records import Market, Order, Position, Stats
+
+
+class Level(OrderedDict[int, Order]):
+    """The queue at one price. A plain dict would be slow to find its front after many fills."""
+
+    __slots__ = ("size",)
+    size: int
+
+
+class Ladder:
+    __slots__ = ("changed", "levels", "ranks")
+
+    def __init__(self) -> None:
+        self.levels: dict[int, Level] = {}
+        self.ranks: list[int] = []  # Ascending, so the best is last.
+        self.changed: set[int] = set()  # Ranks not yet reported on the depth stream.
+
+    def add(self, rank: int, order: Order) -> None:
+        level = self.levels.get(rank)
+        if level is None:
+            level = self.levels[rank] = Level()
+            level.size = 0
+            insort(self.ranks, rank)
+        level[order.id] = order
+        level.size += order.quantity - order.filled
+        self.changed.add(rank)
+
+    def reduce(self, rank: int, order: Order, quantity: int) -> None:
+        """Take `quantity` off a resting order, which leaves the queue if that is all it has."""
+        level = self.levels[rank]
+        level.size -= quantity
+        self.changed.add(rank)
+        if quantity == order.quantity - order.filled:
+            del level[order.id]
+            if not level:
+                del self.levels[rank]
+                del self.ranks[bisect_left(self.ranks, rank)]
+
+    def size_at(self, rank: int) -> int:
+        level = self.levels.get(rank)
+        return level.size if level else 0
+
+
+class Book:
+    __slots__ = ("_spare_digits", "asks", "bids", "market", "positions", "stats", "ticker")
+
+    def __init__(self, market: Market, stats: Stats) -> None:
+        self.market = market
+        self.stats = stats
+        self.bids = Ladder()
+        self.asks = Ladder()
+        self.positions: dict[str, Position] = {}
+        self.ticker: tuple[object, ...] = ()  # What the ticker stream last said.
+        tick_places = len(short_text(market.tick).partition(".")[2])
+        self._spare_digits = PLACES - tick_places if tick_places else PLACES + 1
+
+    def place_of(self, order: Order) -> tuple[Ladder, int]:
+        """The ladder on which the order would rest, and its rank there."""
+        payout = self.market.payout
+        if order.action == "buy":
+            return self.bids if order.side == "yes" else self.asks, order.price or payout
+        return self.asks if order.side == "yes" else self.bids, payout - order.price
+
+    def orders(self) -> Iterator[Order]:
+        for ladder in (self.bids, self.asks):
+            for level in ladder.levels.values():
+                yield from level.values()
+
+    def refresh_best_prices(self) -> None:
+        self.stats.best_bid = self.bids.ranks[-1] if self.bids.ranks else None
+        self.stats.best_ask = self.market.payout - self.asks.ranks[-1] if self.asks.ranks else None
+
+    def depth(self, ladder: Ladder, ranks: list[int]) -> list[tuple[str, str]]:
+        """The given levels as the public sees them: YES price with the tick's places, and size."""
+        end = -self._spare_digits or None
+        payout = self.market.payout
+        is_bids = ladder is self.bids
+        return [
+            (cash_text(rank if is_bids else payout - rank)[:end], str(ladder.size_at(rank)))
+            for rank in ranks
+        ]

@@ -1,0 +1,42 @@
+"""Every way in which the exchange says no."""
+
+from typing import Literal
+
+Code = Literal[
+    "MALFORMED",
+    "TOO_LARGE",
+    "INVALID",
+    "UNAUTHENTICATED",
+    "FORBIDDEN",
+    "NOT_FOUND",
+    "INSUFFICIENT_FUNDS",
+    "INSUFFICIENT_POSITION",
+    "MARKET_NOT_OPEN",
+    "MARKET_NOT_CLOSED",
+    "ALREADY_SETTLED",
+    "ORDER_NOT_OPEN",
+    "WOULD_CROSS",
+    "DEADLINE_PASSED",
+    "ID_REUSED",
+    "ALREADY_EXISTS",
+    "LIMIT_REACHED",
+    "RATE_LIMITED",
+    "UNAVAILABLE",
+    "OUTCOME_UNKNOWN",
+]
+
+
+class Refusal(Exception):
+    """An expected no. A rule raises it before it has changed anything."""
+
+    def __init__(
+        self, code: Code, message: str, fields: dict[str, list[str]] | None = None
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.fields = fields
+
+
+def invalid(field: str, problem: str) -> Refusal:
+    return Refusal("INVALID", f"{field} {problem}", {field: [problem]})

@@ -1,0 +1,108 @@
+"""The engine's front door: begin a message, apply its commands, take what changed."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from engine import commands, feed, markets, orders, queries, replies, settlement, transfers
+from engine.commands import Command, CreateOrder
+from engine.errors import Refusal
+from engine.receipts import Receipts
+from engine.records import Changes, OperatorAction
+from engine.replies import Reply
+from engine.state import DEFAULT_MAX_OPEN_ORDERS, State, Touched
+
+# For each command, its rule and the type of its reply.
+RULES: dict[type[Command], tuple[Callable[[State, Any], object], str]] = {
+    commands.CreateOrder: (orders.create_order, "ORDER_PLACED"),
+    commands.AmendOrder: (orders.amend_order, "ORDER_PLACED"),
+    commands.CancelOrder: (orders.cancel_order, "ORDER_CANCELLED"),
+    commands.CancelAll: (orders.cancel_all, "ORDERS_CANCELLED"),
+    commands.OnRamp: (transfers.transfer, "ON_RAMPED"),
+    commands.OffRamp: (transfers.transfer, "OFF_RAMPED"),
+    commands.CreateMarket: (markets.create_market, "MARKET"),
+    commands.EditMarket: (markets.edit_market, "MARKET"),
+    commands.PauseMarket: (markets.pause_market, "MARKET"),
+    commands.ResumeMarket: (markets.resume_market, "MARKET"),
+    commands.CloseMarket: (markets.close_market, "MARKET"),
+    commands.SettleMarket: (settlement.settle_market, "MARKET"),
+    commands.PreviewSettlement: (settlement.preview_settlement, "SETTLEMENT_PREVIEW"),
+    commands.GetDepth: (queries.get_depth, "DEPTH"),
+    commands.GetOpenOrders: (queries.get_open_orders, "OPEN_ORDERS"),
+    commands.GetAccount: (queries.get_account, "ACCOUNT"),
+    commands.GetMarket: (queries.get_market, "MARKET"),
+    commands.GetFees: (queries.get_fees, "FEES"),
+    commands.Tick: (lambda state, command: {}, "TICKED"),
+}
+
+
+class Result(msgspec.Struct):
+    """What a message did. Its rows are live: encode them before the next message begins."""
+
+    changes: Changes | None
+    feed: list[tuple[str, object]]  # Stream name and data.
+    receipts: dict[str, bytes]
+    open_order_counts: dict[tuple[str, str], int]  # By user and market.
+
+
+class Exchange:
+    def __init__(
+        self, stored: Changes | None = None, max_open_orders: int = DEFAULT_MAX_OPEN_ORDERS
+    ) -> None:
+        self.state = State(stored, max_open_orders)
+
+    def begin(self, now_ms: int, receipts: dict[str, bytes] | None = None) -> None:
+        """Move the clock, never back, and run what is due. `receipts` are the ids already used."""
+        state = self.state
+        state.receipts = Receipts(receipts)
+        now_ms = state.totals.time_ms = max(now_ms, state.totals.time_ms)
+        while (due_ms := self.next_due_ms()) is not None and due_ms <= now_ms:
+            if state.expiries and state.expiries[0][0] == due_ms:
+                orders.end_orders(state, [state.orders[state.expiries[0][1]]], "expired", "expired")
+            else:
+                markets.on_timer(state, state.books[state.market_timers[0][1]])
+
+    def next_due_ms(self) -> int | None:
+        timers = (self.state.expiries, self.state.market_timers)
+        return min((timer[0][0] for timer in timers if timer), default=None)
+
+    def apply(self, command: Command, operator: str | None = None) -> Reply:
+        """Run one command. If an operator sent it and it took effect, record who."""
+        rule, reply_type = RULES[type(command)]
+        try:
+            payload = rule(self.state, command)
+        except Refusal as refusal:
+            return replies.error(refusal)
+        if operator and command.writes and not getattr(payload, "duplicate", False):
+            detail = msgspec.json.encode(commands.describe(command)).decode()
+            action = OperatorAction(self.state.totals.time_ms, operator, command.name(), detail)
+            self.state.touched.actions.append(action)
+        return Reply(reply_type, payload)
+
+    def reject(self, command: CreateOrder, error: replies.Error) -> None:
+        """Record the refusal of an order whose sender is no longer waiting."""
+        orders.reject_order(self.state, command, f"{error.code}: {error.message}")
+
+    def finish(self) -> Result:
+        state = self.state
+        touched, state.touched = state.touched, Touched()
+        feed.report_all(touched)
+        for balance in touched.balances.values():
+            balance.seq += 1
+        changes = Changes(
+            totals=state.totals,
+            markets=list(touched.markets.values()),
+            stats=[book.stats for book in touched.books.values()],
+            balances=list(touched.balances.values()),
+            positions=list(touched.positions.values()),
+            orders=list(touched.orders.values()),
+            trades=touched.trades,
+            movements=touched.movements,
+            actions=touched.actions,
+        )
+        rows = sum(map(len, msgspec.structs.astuple(changes)[1:]))
+        state.totals.rows += rows
+        return Result(
+            changes if rows else None, touched.feed, state.receipts.new, touched.open_order_counts
+        )

@@ -1,0 +1,91 @@
+"""The messages of the public streams. Each stream numbers its messages without gaps."""
+
+from collections import Counter
+
+from engine import markets, replies
+from engine.book import Book
+from engine.money import price_number
+from engine.records import Stats
+from engine.replies import price_or_none
+from engine.state import Touched
+
+
+def report_depth(touched: Touched, book: Book) -> None:
+    """Put the levels that have changed into one message, so no reader sees a crossed book."""
+    bids, asks = book.bids, book.asks
+    if not (bids.changed or asks.changed):
+        return
+    book.stats.depth_seq += 1
+    data = {
+        "e": "depth",
+        "b": book.depth(bids, sorted(bids.changed, reverse=True)),
+        "a": book.depth(asks, sorted(asks.changed, reverse=True)),
+        "seq": book.stats.depth_seq,
+    }
+    bids.changed.clear()
+    asks.changed.clear()
+    touched.feed.append((f"depth@{book.market.id}", data))
+
+
+def report_all(touched: Touched) -> None:
+    _report_trades(touched)
+    for book in touched.books.values():
+        report_depth(touched, book)
+        _report_ticker(touched, book)
+    for market in touched.markets.values():
+        market.seq += 1
+        view = markets.view(touched.books[market.id])
+        touched.feed.append((f"status@{market.id}", status(view, market.seq)))
+
+
+def ticker(stats: Stats) -> dict[str, object]:
+    return {
+        "e": "ticker",
+        "s": stats.market,
+        "bestBid": price_or_none(stats.best_bid),
+        "bestAsk": price_or_none(stats.best_ask),
+        "lastPrice": price_or_none(stats.last_price),
+        "volume": stats.volume,
+        "openInterest": stats.open_interest,
+        "seq": stats.ticker_seq,
+    }
+
+
+def status(market: replies.Market, seq: int) -> dict[str, object]:
+    return {
+        "e": "status",
+        "s": market.market,
+        "status": market.status,
+        "opensAt": market.opens_at,
+        "closesAt": market.closes_at,
+        "outcome": market.outcome,
+        "yesValue": market.yes_value,
+        "seq": seq,
+    }
+
+
+def _report_trades(touched: Touched) -> None:
+    unreported = Counter(trade.market for trade in touched.trades)
+    for trade in touched.trades:
+        unreported[trade.market] -= 1
+        data = {
+            "e": "trade",
+            "t": str(trade.id),
+            "p": price_number(trade.price),
+            "q": str(trade.quantity),
+            "m": replies.is_buyer_maker(trade),
+            "s": trade.market,
+            "T": trade.time_ms,
+            "seq": touched.books[trade.market].stats.trade_count - unreported[trade.market],
+        }
+        touched.feed.append((f"trade@{trade.market}", data))
+
+
+def _report_ticker(touched: Touched, book: Book) -> None:
+    book.refresh_best_prices()
+    stats = book.stats
+    shown = (stats.best_bid, stats.best_ask, stats.volume, stats.open_interest)
+    if shown != book.ticker:
+        book.ticker = shown
+        stats.ticker_seq += 1
+        touched.feed.append((f"ticker@{stats.market}", ticker(stats)))

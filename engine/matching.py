@@ -1,0 +1,180 @@
+"""An order meets the book: it takes what it can, then rests or ends."""
+
+from engine import positions, replies
+from engine.book import Book, Ladder
+from engine.money import RATE_UNIT, taker_fee
+from engine.records import FEE_ACCOUNT, Order, OrderStatus, Trade
+from engine.replies import OrderFill
+from engine.state import Account, State
+
+# Makers reached, each with the quantity to trade; 0 marks the taker's own order, to be cancelled.
+Sweep = list[tuple[Order, int]]
+
+
+def would_cross(book: Book, order: Order) -> bool:
+    ladder, rank = book.place_of(order)
+    ranks = (book.asks if ladder is book.bids else book.bids).ranks
+    return bool(ranks) and ranks[-1] + rank >= book.market.payout
+
+
+def execute(
+    state: State, book: Book, account: Account, order: Order, budget: int | None = None
+) -> list[OrderFill]:
+    """Match an order that has passed its checks. `budget` bounds the cash that a buy spends."""
+    state.touched.books[order.market] = book
+    state.touched.orders[order.id] = order
+    state.changing_balance(account)
+    ladder, rank = book.place_of(order)
+    makers = book.asks if ladder is book.bids else book.bids
+    lowest_rank = book.market.payout - rank
+
+    fills: list[OrderFill] = []
+    sweep: Sweep = []
+    stop = None
+    if makers.ranks and makers.ranks[-1] >= lowest_rank:
+        sweep, stop = _plan(book, makers, lowest_rank, order, budget)
+        if order.time_in_force == "fok" and sum(qty for _, qty in sweep) < order.quantity:
+            sweep, stop = [], None
+        fills = _trade(state, book, account, order, sweep)
+
+    if order.filled == order.quantity:
+        order.status = "filled"
+    elif stop or order.time_in_force != "gtc":
+        order.status, order.reason = "cancelled", stop or "unfilled"
+    else:
+        ladder.add(rank, order)
+        state.index_order(account, order)
+        _lock(state, book, account, order, order.quantity - order.filled)
+
+    if sweep:
+        for maker, _ in sweep:
+            positions.redeem_pairs(state, book, state.accounts[maker.user_id])
+        positions.redeem_pairs(state, book, account)
+    return fills
+
+
+def release(state: State, book: Book, account: Account, order: Order, quantity: int) -> None:
+    """Take part or all of a resting order off the book, and unlock what that part held."""
+    state.touched.books[order.market] = book
+    state.touched.orders[order.id] = order
+    order.updated_ms = state.totals.time_ms
+    ladder, rank = book.place_of(order)
+    ladder.reduce(rank, order, quantity)
+    if quantity == order.quantity - order.filled:
+        state.unindex_order(account, order)
+    _lock(state, book, account, order, -quantity)
+
+
+def end(state: State, order: Order, status: OrderStatus, reason: str) -> None:
+    """End a resting order. The caller redeems pairs once its command is done."""
+    book, account = state.books[order.market], state.accounts[order.user_id]
+    release(state, book, account, order, order.quantity - order.filled)
+    order.status, order.reason = status, reason
+
+
+def _lock(state: State, book: Book, account: Account, order: Order, quantity: int) -> None:
+    balance = state.changing_balance(account)
+    if order.action == "buy":
+        balance.available -= order.price * quantity
+        balance.locked += order.price * quantity
+    elif order.side == "yes":
+        state.changing_position(account, book).yes_locked += quantity
+    else:
+        state.changing_position(account, book).no_locked += quantity
+
+
+def _plan(
+    book: Book, makers: Ladder, lowest_rank: int, taker: Order, budget: int | None
+) -> tuple[Sweep, str | None]:
+    """Walk the makers without changing anything. Also says why the taker must stop, if it must."""
+    payout, fee_rate = book.market.payout, book.market.fee_rate
+    wanted = taker.quantity - taker.filled
+    # Cash is scaled up so that fees are exact: a rounded-up total fits if the exact one does.
+    scale = payout * RATE_UNIT
+    scaled_budget = None if budget is None else budget * scale
+    sweep: Sweep = []
+    for rank in reversed(makers.ranks):
+        if rank < lowest_rank:
+            break
+        for maker in makers.levels[rank].values():
+            if maker.user_id == taker.user_id:
+                if taker.self_trade == "cancel_taker":
+                    return sweep, "self_trade"
+                sweep.append((maker, 0))
+                continue
+            quantity = maker.quantity - maker.filled
+            if quantity > wanted:
+                quantity = wanted
+            if scaled_budget is not None:
+                scaled_price = (payout - rank) * (scale + rank * fee_rate)
+                affordable = scaled_budget // scaled_price
+                if affordable < quantity:
+                    if affordable:
+                        sweep.append((maker, affordable))
+                    return sweep, "cost_limit"
+                scaled_budget -= quantity * scaled_price
+            sweep.append((maker, quantity))
+            wanted -= quantity
+            if not wanted:
+                return sweep, None
+    return sweep, None
+
+
+def _trade(
+    state: State, book: Book, account: Account, taker: Order, sweep: Sweep
+) -> list[OrderFill]:
+    market, stats, totals = book.market, book.stats, state.totals
+    fills = []
+    fee_weight = total_fee = fee = 0
+    for maker, quantity in sweep:
+        if not quantity:
+            end(state, maker, "cancelled", "self_trade")
+            continue
+        other_price = market.payout - maker.price
+        taker_price = maker.price if maker.side == taker.side else other_price
+        if market.fee_rate:
+            fee_weight += quantity * maker.price * other_price
+            fee = taker_fee(fee_weight, market.fee_rate, market.payout) - total_fee
+            total_fee += fee
+
+        maker_account = state.accounts[maker.user_id]
+        release(state, book, maker_account, maker, quantity)
+        _fill(state, book, maker_account, maker, maker.price, quantity)
+        _fill(state, book, account, taker, taker_price, quantity)
+        if maker.filled == maker.quantity:
+            maker.status = "filled"
+
+        stats.last_price = yes_price = maker.price if maker.side == "yes" else other_price
+        stats.volume += quantity
+        stats.trade_count += 1
+        if maker.action == taker.action:
+            stats.open_interest += quantity if maker.action == "buy" else -quantity
+        totals.last_event_id += 1
+        trade = Trade(
+            totals.last_event_id, market.id, totals.time_ms, yes_price, quantity,
+            maker.id, maker.user_id, maker.side, maker.action, maker.price,
+            taker.id, taker.user_id, taker.side, taker.action, taker_price, fee,
+        )  # fmt: skip
+        state.touched.trades.append(trade)
+        fills.append(replies.order_fill(trade))
+
+    if total_fee:
+        account.balance.available -= total_fee
+        account.positions[market.id].fees_paid += total_fee
+        state.changing_balance(state.account(FEE_ACCOUNT)).available += total_fee
+        stats.fees += total_fee
+    return fills
+
+
+def _fill(
+    state: State, book: Book, account: Account, order: Order, price: int, quantity: int
+) -> None:
+    position, value = state.changing_position(account, book), price * quantity
+    order.filled += quantity
+    if order.action == "buy":
+        account.balance.available -= value
+        positions.acquire(position, order.side, quantity, value)
+    else:
+        account.balance.available += value
+        yes = quantity if order.side == "yes" else 0
+        positions.dispose(position, yes, quantity - yes, value)

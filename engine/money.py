@@ -1,0 +1,34 @@
+"""Money is a whole number of ten-thousandths. This module holds its limits and spellings."""
+
+PLACES = 4
+UNIT = 10_000
+RATE_PLACES = 6
+RATE_UNIT = 1_000_000
+
+MAX_STORED = 2**63 - 1
+MAX_CASH = 10**13 * UNIT
+MAX_PAYOUT = 1_000_000 * UNIT
+MAX_QUANTITY = 1_000_000_000
+MAX_FEE_RATE = RATE_UNIT // 4
+MAX_PRICE_STEPS = 10_000
+
+
+def cash_text(amount: int) -> str:
+    """Spell an amount with all four places: 55000 is "5.5000"."""
+    whole, fraction = divmod(abs(amount), UNIT)
+    return f"{'-' if amount < 0 else ''}{whole}.{fraction:04d}"
+
+
+def short_text(amount: int) -> str:
+    """Spell an amount without trailing zeros: 55000 is "5.5"."""
+    return cash_text(amount).rstrip("0").rstrip(".")
+
+
+def price_number(price: int) -> float:
+    """Give a price as a JSON number. It has at most 11 digits, so the float prints exactly."""
+    return price / UNIT
+
+
+def taker_fee(weight: int, fee_rate: int, payout: int) -> int:
+    """The fee, rounded up, on fills whose sum of qty * p * (payout - p) is `weight`."""
+    return -(-weight * fee_rate // (payout * RATE_UNIT))

@@ -1,0 +1,76 @@
+"""What makes a retry safe: the first reply to each `clientOrderId` and `txnId`.
+
+Receipts are too many to keep here. The caller fetches those that its commands name, and stores
+the new ones together with the changes.
+"""
+
+from hashlib import blake2b
+from typing import TypeVar
+
+import msgspec
+
+from engine.commands import Command, CreateOrder, Transfer
+from engine.errors import Refusal
+from engine.replies import OrderPlaced, Transferred
+
+Receipted = TypeVar("Receipted", OrderPlaced, Transferred)
+
+TRANSFER_PREFIX = "txn "
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(tuple[int, msgspec.Raw]).decode
+
+
+def order_key(user_id: str, client_order_id: str) -> str:
+    return f"order {user_id} {client_order_id}"
+
+
+def transfer_key(txn_id: str) -> str:
+    return TRANSFER_PREFIX + txn_id
+
+
+def key_of(command: Command) -> str | None:
+    if isinstance(command, CreateOrder) and command.client_order_id:
+        return order_key(command.user_id, command.client_order_id)
+    if isinstance(command, Transfer):
+        return transfer_key(command.txn_id)
+    return None
+
+
+def fingerprint_of(command: Command) -> int:
+    """A 64-bit digest of the content. A retry may carry a new deadline."""
+    if isinstance(command, CreateOrder) and command.deadline_ms is not None:
+        command = msgspec.structs.replace(command, deadline_ms=None)
+    return int.from_bytes(blake2b(_encode(command), digest_size=8).digest(), signed=True)
+
+
+def encode(fingerprint: int, reply: OrderPlaced | Transferred) -> bytes:
+    return _encode((fingerprint, reply))
+
+
+class Receipts:
+    def __init__(self, known: dict[str, bytes] | None = None) -> None:
+        self._known = known or {}
+        self.new: dict[str, bytes] = {}
+
+    def _find(self, key: str) -> bytes | None:
+        return self.new.get(key) or self._known.get(key)
+
+    def __contains__(self, key: str) -> bool:
+        return self._find(key) is not None
+
+    def recall(self, key: str, fingerprint: int, shape: type[Receipted]) -> Receipted | None:
+        """The first reply, marked as a duplicate, if this id has been used for this content."""
+        receipt = self._find(key)
+        if receipt is None:
+            return None
+        first_fingerprint, first_reply = _decode(receipt)
+        if first_fingerprint != fingerprint:
+            name = "txnId" if shape is Transferred else "clientOrderId"
+            raise Refusal("ID_REUSED", f"this {name} was used for other content; pick a new one")
+        reply = msgspec.msgpack.decode(first_reply, type=shape)
+        reply.duplicate = True
+        return reply
+
+    def keep(self, key: str, fingerprint: int, reply: OrderPlaced | Transferred) -> None:
+        self.new[key] = encode(fingerprint, reply)

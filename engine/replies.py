@@ -1,0 +1,318 @@
+"""The public shapes of the exchange's answers, and how records turn into them."""
+
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from msgspec import UNSET, Struct, UnsetType
+
+from engine import records
+from engine.errors import Code, Refusal
+from engine.money import RATE_UNIT, cash_text, price_number
+from engine.records import (
+    Action,
+    MarketStatus,
+    OrderStatus,
+    OrderType,
+    Outcome,
+    Side,
+    TimeInForce,
+)
+
+Role = Literal["maker", "taker"]
+
+
+class Payload(Struct, rename="camel", gc=False):
+    pass
+
+
+class Reply(Payload):
+    type: str
+    payload: Any
+
+
+class Error(Payload, omit_defaults=True):
+    code: Code
+    message: str
+    fields: dict[str, list[str]] | None = None
+
+
+class OrderFill(Payload):
+    price: float
+    qty: int
+    trade_id: str
+    fee: str
+
+
+class OrderPlaced(Payload):
+    order_id: str
+    executed_qty: int
+    remaining_qty: int
+    status: OrderStatus
+    reason: str | None
+    client_order_id: str | None
+    fills: list[OrderFill]
+    duplicate: bool | UnsetType = UNSET
+
+
+class OrderCancelled(Payload):
+    order_id: str
+    executed_qty: int
+    remaining_qty: int
+
+
+class OrdersCancelled(Payload):
+    order_ids: list[str]
+
+
+class Transferred(Payload):
+    user_id: str
+    txn_id: str
+    amount: str
+    available: str
+    duplicate: bool | UnsetType = UNSET
+
+
+class Depth(Payload):
+    market: str
+    bids: list[tuple[str, str]]
+    asks: list[tuple[str, str]]
+    seq: int
+
+
+class Order(Payload):
+    order_id: str
+    market: str
+    user_id: str
+    side: Side
+    action: Action
+    type: OrderType
+    time_in_force: TimeInForce
+    price: float | None
+    quantity: int
+    filled: int
+    locked_cash: str
+    status: OrderStatus
+    reason: str | None
+    client_order_id: str | None
+    post_only: bool
+    expires_at: datetime | None
+    created_at: datetime
+    updated_at: datetime
+
+
+class Fill(Payload):
+    trade_id: str
+    order_id: str
+    market: str
+    side: Side
+    action: Action
+    price: float
+    qty: int
+    fee: str
+    role: Role
+    timestamp: int
+
+
+class Trade(Payload):
+    id: str
+    market: str
+    price: float
+    quantity: int
+    is_buyer_maker: bool
+    timestamp: int
+
+
+class Position(Payload):
+    market: str
+    yes: int
+    no: int
+    yes_locked: int
+    no_locked: int
+    cost: str
+    realized_pnl: str
+    fees_paid: str
+    settled: bool
+
+
+class Account(Payload):
+    user_id: str
+    available: str
+    locked: str
+    active_markets: dict[str, int]
+    positions: list[Position]
+    seq: int
+
+
+class Market(Payload):
+    market: str
+    title: str
+    description: str
+    resolution_source: str
+    status: MarketStatus
+    payout: float
+    tick: float
+    fee_rate: float
+    opens_at: datetime | None
+    closes_at: datetime | None
+    created_at: datetime
+    settled_at: datetime | None
+    outcome: Outcome | None
+    yes_value: float | None
+    best_bid: float | None
+    best_ask: float | None
+    last_price: float | None
+    volume: int
+    open_interest: int
+    order_count: int
+    trade_count: int
+
+
+class Payout(Payload):
+    user_id: str
+    yes: int
+    no: int
+    amount: str
+
+
+class SettlementPreview(Payload):
+    market: str
+    yes_value: float
+    no_value: float
+    holders: int
+    total: str
+    items: list[Payout]
+    next: str | None
+
+
+class Fees(Payload):
+    available: str
+    earned: str
+    by_market: dict[str, str]
+
+
+def error(refusal: Refusal) -> Reply:
+    return Reply("ERROR", Error(refusal.code, refusal.message, refusal.fields))
+
+
+def moment(time_ms: int) -> datetime:
+    return datetime.fromtimestamp(time_ms / 1000, UTC)
+
+
+def moment_or_none(time_ms: int | None) -> datetime | None:
+    return None if time_ms is None else moment(time_ms)
+
+
+def price_or_none(price: int | None) -> float | None:
+    return None if price is None else price_number(price)
+
+
+def placed(row: records.Order, fills: list[OrderFill]) -> OrderPlaced:
+    resting = row.quantity - row.filled if row.status == "open" else 0
+    return OrderPlaced(
+        str(row.id), row.filled, resting, row.status, row.reason, row.client_order_id, fills
+    )
+
+
+def order_fill(row: records.Trade) -> OrderFill:
+    return OrderFill(price_number(row.taker_price), row.quantity, str(row.id), cash_text(row.fee))
+
+
+def transferred(row: records.Movement) -> Transferred:
+    return Transferred(
+        row.user_id, row.txn_id or "", cash_text(abs(row.amount)), cash_text(row.available_after)
+    )
+
+
+def order(row: records.Order) -> Order:
+    holds_cash = row.status == "open" and row.action == "buy"
+    return Order(
+        order_id=str(row.id),
+        market=row.market,
+        user_id=row.user_id,
+        side=row.side,
+        action=row.action,
+        type=row.type,
+        time_in_force=row.time_in_force,
+        price=price_or_none(row.price or None),
+        quantity=row.quantity,
+        filled=row.filled,
+        locked_cash=cash_text(row.price * (row.quantity - row.filled) if holds_cash else 0),
+        status=row.status,
+        reason=row.reason,
+        client_order_id=row.client_order_id,
+        post_only=row.post_only,
+        expires_at=moment_or_none(row.expires_ms),
+        created_at=moment(row.created_ms),
+        updated_at=moment(row.updated_ms),
+    )
+
+
+def fill(row: records.Trade, role: Role) -> Fill:
+    is_maker = role == "maker"
+    return Fill(
+        trade_id=str(row.id),
+        order_id=str(row.maker_order_id if is_maker else row.taker_order_id),
+        market=row.market,
+        side=row.maker_side if is_maker else row.taker_side,
+        action=row.maker_action if is_maker else row.taker_action,
+        price=price_number(row.maker_price if is_maker else row.taker_price),
+        qty=row.quantity,
+        fee=cash_text(0 if is_maker else row.fee),
+        role=role,
+        timestamp=row.time_ms,
+    )
+
+
+def is_buyer_maker(row: records.Trade) -> bool:
+    return (row.maker_side == "yes") == (row.maker_action == "buy")
+
+
+def trade(row: records.Trade) -> Trade:
+    return Trade(
+        str(row.id),
+        row.market,
+        price_number(row.price),
+        row.quantity,
+        is_buyer_maker(row),
+        row.time_ms,
+    )
+
+
+def position(row: records.Position) -> Position:
+    return Position(
+        market=row.market,
+        yes=row.yes,
+        no=row.no,
+        yes_locked=row.yes_locked,
+        no_locked=row.no_locked,
+        cost=cash_text(row.yes_cost + row.no_cost),
+        realized_pnl=cash_text(row.realized_pnl),
+        fees_paid=cash_text(row.fees_paid),
+        settled=row.settled,
+    )
+
+
+def market(row: records.Market, stats: records.Stats) -> Market:
+    return Market(
+        market=row.id,
+        title=row.title,
+        description=row.description,
+        resolution_source=row.resolution_source,
+        status=row.status,
+        payout=price_number(row.payout),
+        tick=price_number(row.tick),
+        fee_rate=row.fee_rate / RATE_UNIT,
+        opens_at=moment_or_none(row.opens_ms),
+        closes_at=moment_or_none(row.closes_ms),
+        created_at=moment(row.created_ms),
+        settled_at=moment_or_none(row.settled_ms),
+        outcome=row.outcome,
+        yes_value=price_or_none(row.yes_value),
+        best_bid=price_or_none(stats.best_bid),
+        best_ask=price_or_none(stats.best_ask),
+        last_price=price_or_none(stats.last_price),
+        volume=stats.volume,
+        open_interest=stats.open_interest,
+        order_count=stats.order_count,
+        trade_count=stats.trade_count,
+    )

@@ -1,0 +1,169 @@
+"""Everything that the engine holds in memory, and a note of what has changed in it."""
+
+from operator import attrgetter
+
+from sortedcontainers import SortedList
+
+from engine.book import Book
+from engine.errors import Refusal
+from engine.receipts import Receipts
+from engine.records import (
+    Balance,
+    Changes,
+    Market,
+    Movement,
+    MovementKind,
+    OperatorAction,
+    Order,
+    Position,
+    Totals,
+    Trade,
+)
+
+DEFAULT_MAX_OPEN_ORDERS = 20_000
+
+
+class Account:
+    """One user's balance, with indexes so that serving them never scans a book."""
+
+    __slots__ = ("active_markets", "balance", "by_client_id", "orders", "positions")
+
+    def __init__(self, balance: Balance) -> None:
+        self.balance = balance
+        self.orders: dict[int, Order] = {}
+        self.by_client_id: dict[str, Order] = {}
+        self.active_markets: dict[str, int] = {}
+        self.positions: dict[str, Position] = {}
+
+
+class Touched:
+    """What has changed since the last commit."""
+
+    def __init__(self) -> None:
+        self.markets: dict[str, Market] = {}
+        self.books: dict[str, Book] = {}
+        self.balances: dict[str, Balance] = {}
+        self.positions: dict[tuple[str, str], Position] = {}
+        self.orders: dict[int, Order] = {}
+        self.open_order_counts: dict[tuple[str, str], int] = {}
+        self.trades: list[Trade] = []
+        self.movements: list[Movement] = []
+        self.actions: list[OperatorAction] = []
+        self.feed: list[tuple[str, object]] = []
+        self.rows_listed = 0
+
+
+class State:
+    def __init__(self, stored: Changes | None, max_open_orders: int) -> None:
+        stored = stored or Changes(Totals())
+        self.max_open_orders = max_open_orders
+        self.totals = stored.totals
+        self.accounts = {balance.user_id: Account(balance) for balance in stored.balances}
+        self.books: dict[str, Book] = {}
+        self.folded_market_ids: set[str] = set()
+        self.orders: dict[int, Order] = {}
+        self.expiries: SortedList[tuple[int, int]] = SortedList()
+        self.market_timers: SortedList[tuple[int, str]] = SortedList()
+        self.receipts = Receipts()
+        self.touched = Touched()
+        self._restore(stored)
+        self.touched = Touched()
+
+    def _restore(self, stored: Changes) -> None:
+        stats = {row.market: row for row in stored.stats}
+        for market in stored.markets:
+            self.add_book(Book(market, stats[market.id]))
+        for position in stored.positions:
+            self.books[position.market].positions[position.user_id] = position
+            self.accounts[position.user_id].positions[position.market] = position
+        for order in sorted(stored.orders, key=attrgetter("priority")):
+            book, account = self.books[order.market], self.accounts[order.user_id]
+            # One copy of each name, not one for each order.
+            order.market, order.user_id = book.market.id, account.balance.user_id
+            ladder, rank = book.place_of(order)
+            ladder.add(rank, order)
+            self.index_order(account, order)
+        for book in self.books.values():
+            book.bids.changed.clear()
+            book.asks.changed.clear()
+
+    def add_book(self, book: Book) -> None:
+        self.books[book.market.id] = book
+        self.folded_market_ids.add(book.market.id.lower())
+        self.set_timer(book.market)
+
+    def book(self, market: str) -> Book:
+        book = self.books.get(market)
+        if book is None:
+            raise Refusal("NOT_FOUND", f"there is no market {market}")
+        return book
+
+    def account(self, user_id: str) -> Account:
+        account = self.accounts.get(user_id)
+        if account is None:
+            account = self.accounts[user_id] = Account(Balance(user_id))
+        return account
+
+    def changing_balance(self, account: Account) -> Balance:
+        balance = account.balance
+        self.touched.balances[balance.user_id] = balance
+        return balance
+
+    def changing_position(self, account: Account, book: Book) -> Position:
+        user_id, market = account.balance.user_id, book.market.id
+        position = account.positions.get(market)
+        if position is None:
+            position = Position(user_id, market)
+            account.positions[market] = book.positions[user_id] = position
+        self.touched.positions[user_id, market] = position
+        return position
+
+    def next_order_id(self) -> int:
+        self.totals.last_order_id += 1
+        return self.totals.last_order_id
+
+    def move_cash(self, account: Account, kind: MovementKind, amount: int) -> Movement:
+        balance, totals = self.changing_balance(account), self.totals
+        balance.available += amount
+        totals.last_event_id += 1
+        movement = Movement(
+            totals.last_event_id, totals.time_ms, balance.user_id, kind, amount, balance.available
+        )
+        self.touched.movements.append(movement)
+        return movement
+
+    def index_order(self, account: Account, order: Order) -> None:
+        self.orders[order.id] = account.orders[order.id] = order
+        if order.client_order_id:
+            account.by_client_id[order.client_order_id] = order
+        if order.expires_ms is not None:
+            self.expiries.add((order.expires_ms, order.id))
+        count = account.active_markets[order.market] = (
+            account.active_markets.get(order.market, 0) + 1
+        )
+        self.touched.open_order_counts[order.user_id, order.market] = count
+
+    def unindex_order(self, account: Account, order: Order) -> None:
+        del self.orders[order.id], account.orders[order.id]
+        if order.client_order_id:
+            del account.by_client_id[order.client_order_id]
+        if order.expires_ms is not None:
+            self.expiries.remove((order.expires_ms, order.id))
+        count = account.active_markets[order.market] = account.active_markets[order.market] - 1
+        if not count:
+            del account.active_markets[order.market]
+        self.touched.open_order_counts[order.user_id, order.market] = count
+
+    def set_timer(self, market: Market) -> None:
+        if (due_ms := _next_change_ms(market)) is not None:
+            self.market_timers.add((due_ms, market.id))
+
+    def clear_timer(self, market: Market) -> None:
+        if (due_ms := _next_change_ms(market)) is not None:
+            self.market_timers.remove((due_ms, market.id))
+
+
+def _next_change_ms(market: Market) -> int | None:
+    if market.status == "scheduled":
+        return market.opens_ms
+    return market.closes_ms if market.status in ("open", "paused") else None
