@@ -1,0 +1,75 @@
+"""Moving many of the engine's records in and out of SQL, as plain tuples."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+from sqlalchemy import Connection, Executable, Table
+
+from engine.records import Record
+
+R = TypeVar("R", bound=Record)
+
+PAGE_ROWS = 20_000
+
+
+def insert(connection: Connection, table: Table, rows: Collection[Record]) -> None:
+    _write(connection, table, rows, "")
+
+
+def upsert(
+    connection: Connection,
+    table: Table,
+    rows: Collection[Record],
+    updates: Mapping[str, str] | None = None,
+) -> None:
+    """Insert rows, or set `updates` (column: SQL) on those that exist; by default, every column."""
+    if updates is None:
+        updates = replacing(column.name for column in table.c if not column.primary_key)
+    key = ", ".join(column.name for column in table.primary_key)
+    changes = ", ".join(f'"{name}" = {value}' for name, value in updates.items())
+    _write(connection, table, rows, f"ON CONFLICT ({key}) DO UPDATE SET {changes}")
+
+
+def replacing(names: Iterable[str]) -> dict[str, str]:
+    return {name: f'excluded."{name}"' for name in names}
+
+
+def read(connection: Connection, record: type[R], query: Executable) -> list[R]:
+    return _convert(connection.execute(query), record)
+
+
+def stream(connection: Connection, record: type[R], query: Executable) -> Iterator[R]:
+    """Like `read`, holding only one page in memory."""
+    result = connection.execute(query.execution_options(yield_per=PAGE_ROWS))
+    for page in result.partitions():
+        yield from _convert(page, record)
+
+
+def _convert(rows: Iterable[Iterable[Any]], record: type[R]) -> list[R]:
+    shape: Any = list[record]  # type: ignore[valid-type]
+    converted: list[R] = msgspec.convert(list(map(tuple, rows)), shape)
+    return converted
+
+
+def _write(connection: Connection, table: Table, rows: Collection[Record], conflict: str) -> None:
+    """Goes past SQLAlchemy's handling of each value, which costs more than the insert itself."""
+    if not rows:
+        return
+    names = next(iter(rows)).__struct_fields__
+    columns = ", ".join(f'"{name}"' for name in names)
+    into = f"INSERT INTO {table.name} ({columns})"
+    if connection.dialect.name == "sqlite":
+        marks = ", ".join("?" * len(names))
+        tuples = list(map(msgspec.structs.astuple, rows))
+        connection.exec_driver_sql(f"{into} VALUES ({marks}) {conflict}", tuples)
+        return
+    # psycopg2 would send one statement for each row; one JSON array is many times faster.
+    values = ", ".join(
+        f"(row->>{index})::{table.c[name].type.compile(connection.dialect)}"
+        for index, name in enumerate(names)
+    )
+    connection.exec_driver_sql(
+        f"{into} SELECT {values} FROM jsonb_array_elements(%s) AS row {conflict}",
+        (msgspec.json.encode(list(rows)).decode(),),
+    )

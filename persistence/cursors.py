@@ -1,0 +1,50 @@
+"""How far each writing step has got, and whether the journal carries on from there."""
+
+from typing import Literal, NamedTuple
+
+from msgspec.structs import asdict
+from sqlalchemy import Connection, select, update
+
+from engine.records import Totals
+from persistence import tables
+from persistence.settings import SetupError
+
+Step = Literal["trades", "candles", "orders"]
+
+
+class Cursor(NamedTuple):
+    history: str | None  # None until the first matcher has started.
+    seq: int
+    totals: Totals
+
+
+class BrokenHistory(SetupError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"The journal in Redis does not join up with the database: {cause}. If REDIS_URL or "
+            "DATABASE_URL names the wrong server, correct it. If Redis lost its data or the "
+            "database was restored, run `oddsmith repair` to go on from what the database has."
+        )
+
+
+def read(connection: Connection) -> dict[Step, Cursor]:
+    return {
+        step: Cursor(history, seq, Totals(*totals))
+        for step, history, seq, *totals in connection.execute(select(tables.cursors))
+    }
+
+
+def advance(connection: Connection, step: Step, old: Cursor, seq: int, totals: Totals) -> bool:
+    """Move a cursor, unless another worker has moved it since `old` was read."""
+    table = tables.cursors
+    moved = connection.execute(
+        update(table)
+        .where(table.c.step == step, table.c.history == old.history, table.c.seq == old.seq)
+        .values(seq=seq, **asdict(totals))
+    )
+    return moved.rowcount == 1
+
+
+def set_all(connection: Connection, cursor: Cursor) -> None:
+    values = {"history": cursor.history, "seq": cursor.seq, **asdict(cursor.totals)}
+    connection.execute(update(tables.cursors).values(values))

@@ -1,0 +1,75 @@
+"""Reaching SQLite or PostgreSQL, with the two kinds of transaction that the exchange uses."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError
+
+from persistence.settings import SetupError
+
+LOCK_WAIT_S = 10
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.engine = _open(url)
+        self.is_sqlite = self.engine.dialect.name == "sqlite"
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """Every query inside sees one snapshot."""
+        with self.engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        """On disk by the time the block is left."""
+        with self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            else:
+                # The idle limit ends the transaction of a frozen process, and frees its locks.
+                connection.exec_driver_sql(
+                    "SET LOCAL synchronous_commit = on;"
+                    f"SET LOCAL lock_timeout = '{LOCK_WAIT_S}s';"
+                    f"SET LOCAL idle_in_transaction_session_timeout = '{LOCK_WAIT_S}s'"
+                )
+            yield connection
+
+
+def _open(text: str) -> Engine:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise SetupError(
+            "set DATABASE_URL to sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME"
+        ) from None
+    # Parameters stay out of errors, and so out of logs: some are password hashes.
+    options = {"hide_parameters": True, "pool_size": 8, "max_overflow": 16, "pool_timeout": 3}
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return create_engine(
+            url.set(drivername="postgresql+psycopg2"),
+            pool_pre_ping=True,
+            connect_args={"connect_timeout": 2, "keepalives_idle": 10, "tcp_user_timeout": 10_000},
+            **options,
+        )
+    if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+        raise SetupError("DATABASE_URL must name a SQLite file or a PostgreSQL database")
+    engine = create_engine(url, connect_args={"timeout": LOCK_WAIT_S}, **options)
+    event.listen(engine, "connect", _prepare_sqlite)
+    return engine
+
+
+def _prepare_sqlite(connection: Any, _record: object) -> None:
+    connection.isolation_level = None  # The driver would begin transactions only at a write.
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA cache_size = -32768")
+    # SQLite's own lower() knows only ASCII.
+    connection.create_function("lower", 1, str.lower, deterministic=True)

@@ -1,0 +1,78 @@
+"""The one way a matcher gets its state: at first start, after a crash and on failover."""
+
+import secrets
+
+from sqlalchemy import Connection, literal_column, select, text
+
+from engine.records import Balance, Changes, Market, Order, Position, Stats, Totals
+from persistence import bulk, cursors, journal, tables
+from persistence.catch_up import merge
+from persistence.cursors import BrokenHistory, Cursor
+from persistence.store import Store
+
+# Spelled as in the partial indexes, which a bound parameter would keep SQLite from using.
+IS_OPEN = tables.orders.c.status == literal_column("'open'")
+IS_UNSETTLED = text("NOT settled")
+
+
+def recover(store: Store) -> tuple[int, Changes]:
+    """The journal's head and the whole open state at it. The caller holds the lease."""
+    _introduce(store)
+    # The journal is read before SQL, or a trim could remove entries that our snapshot lacks.
+    position = store.journal.position()
+    entries = dict(store.journal.entries(after=0))
+    with store.database.reading() as connection:
+        saved = cursors.read(connection)
+        _check_join(position, set(entries), list(saved.values()))
+        cursor = saved["orders"]
+        snapshot = _open_state(connection, cursor.totals)
+
+    newer = [journal.decode(entries[seq]) for seq in range(cursor.seq + 1, position.head + 1)]
+    if not newer:
+        return position.head, snapshot
+    state = merge([snapshot, *newer])
+    state.orders = [order for order in state.orders if order.status == "open"]
+    state.positions = [held for held in state.positions if not held.settled]
+    return position.head, state
+
+
+def _introduce(store: Store) -> None:
+    """Give a new Redis and a new database one name, so that each can tell if the other is lost."""
+    with store.database.reading() as connection:
+        if cursors.read(connection)["orders"].history is not None:
+            return
+    position = store.journal.position()
+    if position.head:
+        raise BrokenHistory(f"Redis is at entry {position.head} and the database is new")
+    history = position.history or secrets.token_hex(8)
+    store.journal.start(history)
+    with store.database.writing() as connection:
+        if cursors.read(connection)["orders"].history is None:
+            cursors.set_all(connection, Cursor(history, 0, Totals()))
+
+
+def _check_join(position: journal.Position, kept: set[int], saved: list[Cursor]) -> None:
+    behind, ahead = min(cursor.seq for cursor in saved), max(cursor.seq for cursor in saved)
+    if position.history is None:
+        raise BrokenHistory(f"Redis has no journal and the database is at entry {ahead}")
+    if position.history != saved[0].history:
+        raise BrokenHistory("they belong to different exchanges")
+    if position.head < ahead:
+        raise BrokenHistory(f"Redis ends at entry {position.head} and the database at {ahead}")
+    if not kept.issuperset(range(behind + 1, position.head + 1)):
+        raise BrokenHistory(
+            f"the database ends at entry {behind} and Redis has not all that follow"
+        )
+
+
+def _open_state(connection: Connection, totals: Totals) -> Changes:
+    return Changes(
+        totals=totals,
+        markets=bulk.read(connection, Market, select(tables.markets)),
+        stats=bulk.read(connection, Stats, select(tables.market_stats)),
+        balances=list(bulk.stream(connection, Balance, select(tables.balances))),
+        positions=list(
+            bulk.stream(connection, Position, select(tables.positions).where(IS_UNSETTLED))
+        ),
+        orders=list(bulk.stream(connection, Order, select(tables.orders).where(IS_OPEN))),
+    )

@@ -1,0 +1,75 @@
+"""Reaching Redis, and making sure that it keeps what it is given."""
+
+from importlib.resources import files
+from typing import Any
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from persistence.settings import SetupError
+
+# redis-py's annotations cover its sync and async clients at once, and so fit neither.
+Redis = Any
+# A Redis command and its arguments, to be run inside the matcher's commit.
+Write = tuple[str | bytes | int, ...]
+
+TIMEOUT_S = 3
+# Lua cannot pass more than about 8,000 values to one call.
+MAX_WRITE_VALUES = 2000
+
+SAFE_CONFIG = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
+
+
+def connect(url: str, timeout_s: float = TIMEOUT_S) -> Redis:
+    """A client that never retries by itself, since a retry could repeat a write."""
+    if not url:
+        raise SetupError("set REDIS_URL, or use `oddsmith up`, which runs a private Redis")
+    return redis.Redis.from_url(
+        url,
+        socket_timeout=timeout_s,
+        socket_connect_timeout=1,
+        retry=Retry(NoBackoff(), 0),
+        max_connections=10_000,
+    )
+
+
+def script(client: Redis, name: str) -> Any:
+    return client.register_script(files("persistence").joinpath(f"lua/{name}.lua").read_text())
+
+
+def in_pieces(command: str, key: str, values: list[Any]) -> list[Write]:
+    """One command with many pairs of values, cut into writes that Lua can make."""
+    return [
+        (command, key, *values[start : start + MAX_WRITE_VALUES])
+        for start in range(0, len(values), MAX_WRITE_VALUES)
+    ]
+
+
+def never_arrived(error: redis.RedisError) -> bool:
+    """Whether a failed command certainly did not run."""
+    return isinstance(error, redis.BusyLoadingError | redis.ResponseError) or isinstance(
+        error.__context__, ConnectionRefusedError
+    )
+
+
+def require_durable(client: Redis) -> None:
+    override = "Set ODDSMITH_ALLOW_UNSAFE_REDIS=1 to run on it anyway."
+    wanted = {**SAFE_CONFIG, "no-appendfsync-on-rewrite": "no"}
+    try:
+        config = client.config_get(*wanted)
+    except redis.ResponseError as error:
+        needs = ", ".join(f"`{name} {value}`" for name, value in wanted.items())
+        raise SetupError(
+            f"Redis will not show its settings ({error}). It must be version 7.0 or later "
+            f"and run with {needs}. {override}"
+        ) from error
+    wrong = [
+        f"`{name} {value}` (it is `{config.get(name)}`)"
+        for name, value in wanted.items()
+        if config.get(name) != value
+    ]
+    if wrong:
+        raise SetupError(
+            f"This Redis could lose acknowledged orders. Set {', '.join(wrong)}. {override}"
+        )

@@ -1,0 +1,81 @@
+"""Every setting that comes from the environment. docs/settings.md describes them."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from engine.money import UNIT
+from engine.state import DEFAULT_MAX_OPEN_ORDERS
+
+
+class SetupError(Exception):
+    """Something that the operator must put right. The message says what."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    redis_url: str = field(repr=False)
+    database_url: str = field(repr=False)
+    operator_key: str = field(repr=False)
+    flower_password: str = field(repr=False)
+    stream_url: str
+    stream_port: int
+    flower_url: str
+    rate_limit: int
+    public_rate_limit: int
+    trusted_proxies: int
+    sign_up: bool
+    starting_balance: int
+    members_only: bool
+    session_hours: int
+    max_open_orders: int
+    max_journal_rows: int
+    max_inbox_orders: int
+    allow_unsafe_redis: bool
+    demo: bool
+
+    @classmethod
+    def read(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
+        def text(name: str) -> str:
+            return environ.get(f"ODDSMITH_{name}", "").strip()
+
+        def matching(name: str, pattern: str, expected: str) -> str:
+            value = text(name).lower()
+            if value and not re.fullmatch(pattern, value):
+                raise SetupError(f"ODDSMITH_{name} must be {expected}, not {text(name)!r}")
+            return value
+
+        def number(name: str, default: int) -> int:
+            return int(matching(name, "[0-9]{1,12}", "a whole number") or default)
+
+        def flag(name: str) -> bool:
+            value = matching(name, "1|true|yes|on|0|false|no|off", "on or off")
+            return value in ("1", "true", "yes", "on")
+
+        balance = matching(
+            "STARTING_BALANCE", r"[0-9]{1,9}(\.[0-9]{1,4})?", "an amount such as 1000"
+        )
+        rate_limit = number("RATE_LIMIT", 1000)
+        return cls(
+            redis_url=environ.get("REDIS_URL", ""),
+            database_url=environ.get("DATABASE_URL", ""),
+            operator_key=text("OPERATOR_KEY"),
+            flower_password=text("FLOWER_PASSWORD"),
+            stream_url=text("STREAM_URL"),
+            stream_port=number("STREAM_PORT", 8001),
+            flower_url=text("FLOWER_URL"),
+            rate_limit=rate_limit,
+            public_rate_limit=number("PUBLIC_RATE_LIMIT", 200) if rate_limit else 0,
+            trusted_proxies=number("TRUSTED_PROXIES", 0),
+            sign_up=flag("SIGN_UP"),
+            starting_balance=int(Decimal(balance or 0) * UNIT),
+            members_only=flag("MEMBERS_ONLY"),
+            session_hours=number("SESSION_HOURS", 24 * 7),
+            max_open_orders=number("MAX_OPEN_ORDERS", DEFAULT_MAX_OPEN_ORDERS),
+            max_journal_rows=number("MAX_JOURNAL_ROWS", 2_000_000),
+            max_inbox_orders=number("MAX_INBOX_ORDERS", 100_000),
+            allow_unsafe_redis=flag("ALLOW_UNSAFE_REDIS"),
+            demo=flag("DEMO"),
+        )

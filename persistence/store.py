@@ -1,0 +1,31 @@
+"""One process's connections to Redis and SQL, and what is built on them."""
+
+from functools import cache
+
+from persistence import redis_server
+from persistence.counters import Counters
+from persistence.database import Database
+from persistence.directory import Directory
+from persistence.inbox import Inbox
+from persistence.journal import Journal
+from persistence.settings import Settings
+
+
+class Store:
+    def __init__(self, settings: Settings, redis_timeout_s: float = redis_server.TIMEOUT_S) -> None:
+        self.settings = settings
+        self.redis = redis_server.connect(settings.redis_url, redis_timeout_s)
+        self.database = Database(settings.database_url)
+        self.journal = Journal(self.redis)
+        self.inbox = Inbox(self.redis, settings)
+        self.directory = Directory(self.redis, self.database)
+        self.counters = Counters(self.redis)
+
+    def close(self) -> None:
+        self.redis.close()
+        self.database.engine.dispose()
+
+
+@cache
+def store_from_environment() -> Store:
+    return Store(Settings.read())

@@ -1,0 +1,148 @@
+"""Creating and changing users and their keys. SQL alone owns these."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import msgspec
+from redis import RedisError
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, or_, select, update
+from sqlalchemy.exc import IntegrityError
+
+from engine.errors import Refusal
+from engine.records import OperatorAction
+from persistence import bulk, tables
+from persistence.clock import now_ms
+from persistence.directory import SELECT_KEYS, Key, KeyKind, User, UserRole, digest_of
+from persistence.store import Store
+from persistence.tables import keys, users
+
+MAX_API_KEYS = 100
+# The name under which the holder of the operator's key is recorded; no user can have it.
+ROOT_OPERATOR = "(operator)"
+
+
+class Edit:
+    """One transaction's changes to users and keys."""
+
+    def __init__(self, store: Store, connection: Connection, operator: str | None) -> None:
+        self._directory = store.directory
+        self._connection = connection
+        self._operator = operator
+        self.changed: list[User | Key] = []
+
+    def create_user(self, user_id: str, password_hash: str | None, role: UserRole) -> None:
+        user = User(user_id, role, suspended=False, created_ms=now_ms(), version=1)
+        row = {"folded_id": user_id.lower(), "password_hash": password_hash}
+        try:
+            self._connection.execute(insert(users), msgspec.structs.asdict(user) | row)
+        except IntegrityError:
+            raise Refusal(
+                "ALREADY_EXISTS", f"user {user_id} exists, in this or another letter case"
+            ) from None
+        self.changed.append(user)
+        self._record("CREATE_USER", user_id=user_id, role=role)
+
+    def change_user(self, user_id: str, **fields: Any) -> User:
+        changed = bulk.read(
+            self._connection,
+            User,
+            update(users)
+            .where(users.c.id == user_id)
+            .values(version=users.c.version + 1, **fields)
+            .returning(*(users.c[name] for name in User.__struct_fields__)),
+        )
+        if not changed:
+            raise no_such_user(user_id)
+        self._replace(changed[0])
+        self._record("CHANGE_USER", user_id=user_id, **fields)
+        return changed[0]
+
+    def set_password(self, user_id: str, password_hash: str, keep_key_id: int | None) -> None:
+        """Also ends the user's sessions, other than the one that is asking."""
+        self._connection.execute(
+            update(users).where(users.c.id == user_id).values(password_hash=password_hash)
+        )
+        self._revoke(user_id, keys.c.kind == "session", keys.c.id != (keep_key_id or 0))
+        self._record("SET_PASSWORD", user_id=user_id)
+
+    def create_key(
+        self, user_id: str, kind: KeyKind, label: str = "", expires_ms: int | None = None
+    ) -> tuple[str, Key]:
+        """The secret, which is not kept, and its record."""
+        if kind == "session":
+            self._connection.execute(
+                delete(keys).where(keys.c.user_id == user_id, keys.c.expires_ms < now_ms())
+            )
+        elif self._count_api_keys(user_id) >= MAX_API_KEYS:
+            raise Refusal("LIMIT_REACHED", f"a user may have {MAX_API_KEYS} keys; revoke one")
+        secret = "odd_" + secrets.token_urlsafe(32)
+        key = Key(0, digest_of(secret), user_id, kind, label, now_ms(), expires_ms, False, 1)
+        row = msgspec.structs.asdict(key)
+        del row["id"]
+        key.id = self._connection.execute(insert(keys).returning(keys.c.id), row).scalar_one()
+        self.changed.append(key)
+        self._record("CREATE_KEY", user_id=user_id, key_id=str(key.id), kind=kind)
+        return secret, key
+
+    def revoke_key(self, user_id: str, key_id: int) -> Key:
+        revoked = self._revoke(user_id, keys.c.id == key_id)
+        if not revoked:
+            raise Refusal("NOT_FOUND", f"there is no key {key_id} to revoke")
+        self._record("REVOKE_KEY", user_id=user_id, key_id=str(key_id))
+        return revoked[0]
+
+    def _revoke(self, user_id: str, *conditions: ColumnElement[bool]) -> list[Key]:
+        revoked = bulk.read(
+            self._connection,
+            Key,
+            update(keys)
+            .where(keys.c.user_id == user_id, ~keys.c.revoked, *conditions)
+            .values(revoked=True, version=keys.c.version + 1)
+            .returning(keys),
+        )
+        for key in revoked:
+            self._replace(key)
+        return revoked
+
+    def _count_api_keys(self, user_id: str) -> int:
+        live = (keys.c.user_id == user_id, keys.c.kind != "session", ~keys.c.revoked)
+        return self._connection.execute(select(func.count()).where(*live)).scalar_one()
+
+    def _replace(self, record: User | Key) -> None:
+        self._directory.forget(record)
+        self.changed.append(record)
+
+    def _record(self, action: str, **detail: object) -> None:
+        if self._operator:
+            text = msgspec.json.encode(detail).decode()
+            row = OperatorAction(now_ms(), self._operator, action, text)
+            bulk.insert(self._connection, tables.operator_actions, [row])
+
+
+@contextmanager
+def editing(store: Store, operator: str | None) -> Iterator[Edit]:
+    """Make changes in one transaction, on the record if an operator is making them."""
+    with store.database.writing() as connection:
+        edit = Edit(store, connection, operator)
+        yield edit
+    # Cached at once, so that they can trade while the database is away. The change stands anyway.
+    with suppress(RedisError):
+        for record in edit.changed:
+            store.directory.remember(record)
+
+
+def password_hash(store: Store, user_id: str) -> str | None:
+    with store.database.reading() as connection:
+        found: str | None = connection.scalar(select(users.c.password_hash).filter_by(id=user_id))
+    return found
+
+
+def live_keys(user_id: str) -> Select[Any]:
+    unexpired = or_(keys.c.expires_ms.is_(None), keys.c.expires_ms > now_ms())
+    return SELECT_KEYS.where(keys.c.user_id == user_id, ~keys.c.revoked, unexpired)
+
+
+def no_such_user(user_id: str) -> Refusal:
+    return Refusal("NOT_FOUND", f"there is no user {user_id}")
