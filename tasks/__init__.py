@@ -1,0 +1,1 @@
+"""The Celery side: the messages, the matcher that runs them, and the persistence chains."""

@@ -1,0 +1,87 @@
+"""The two chains on the persistence queue, and the watcher that starts them when SQL is behind."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from celery import chain, signals
+from kombu.exceptions import KombuError
+from redis import RedisError
+from sqlalchemy.exc import SQLAlchemyError
+
+from engine.errors import Refusal
+from persistence import catch_up
+from persistence.settings import SetupError
+from persistence.store import Store, store_from_environment
+from tasks import status
+from tasks.celery_app import PERSISTENCE_QUEUE, app, consumes
+
+# Between rounds, so that each has a good many rows. A reader who is waiting cuts it short.
+PAUSE_S = 0.25
+HURRY = "hurry"
+READ_WAIT_S = 3.0
+
+log = logging.getLogger(__name__)
+
+
+def _step(name: str, run: Callable[[Store], int | None]) -> Any:
+    def task() -> str:
+        store = store_from_environment()
+        try:
+            entries = run(store)
+        except (SetupError, SQLAlchemyError, RedisError) as error:
+            status.report_problem(store, "persistence", error)
+            return "failed; the next round tries again"
+        if entries:
+            status.clear_problem(store, "persistence")
+        return "done" if entries is None else f"{entries} entries"
+
+    return app.task(task, name=name, ignore_result=True, shared=False).si()
+
+
+TRADE_ADDED = (
+    _step("TRADE_ADDED", catch_up.save_trades),
+    _step("UPDATE_CANDLES", catch_up.save_candles),
+    _step("TRIM_FILLS", catch_up.trim_fills),
+)
+ORDER_UPDATE = (
+    _step("ORDER_UPDATE", catch_up.save_orders),
+    _step("TRIM_JOURNAL", catch_up.trim_journal),
+)
+
+
+def wait_for_database(store: Store) -> None:
+    """Return once SQL has everything that was acknowledged before this call."""
+    position = store.journal.position()
+    head, give_up_at, pause_s = position.head, time.monotonic() + READ_WAIT_S, 0.005
+    while position.saved < head:
+        if time.monotonic() > give_up_at:
+            raise Refusal("UNAVAILABLE", "the database is behind; try again shortly")
+        store.redis.pipeline().lpush(HURRY, 1).ltrim(HURRY, 0, 0).execute()
+        time.sleep(pause_s)
+        pause_s = min(pause_s * 1.3, 0.1)
+        position = store.journal.position()
+
+
+@signals.worker_ready.connect
+def _start_watcher(**_: object) -> None:
+    if consumes(PERSISTENCE_QUEUE):
+        threading.Thread(target=_watch, name="watcher", daemon=True).start()
+
+
+def _watch() -> None:
+    store = store_from_environment()
+    while True:
+        try:
+            # The journal is trimmed as it is saved, so any entry in it is work to do.
+            if not store.journal.wait_for_entry(timeout_ms=2000):
+                continue
+            if not store.redis.llen(PERSISTENCE_QUEUE):
+                for steps in (TRADE_ADDED, ORDER_UPDATE):
+                    chain(step.clone() for step in steps).apply_async(ignore_result=True)
+            store.redis.blpop(HURRY, PAUSE_S)
+        except (RedisError, KombuError, OSError) as error:
+            log.warning("Cannot watch the journal: %s", error)
+            time.sleep(1)

@@ -1,0 +1,25 @@
+"""Flower behind a password and with bounded memory: `python -m tasks.flower_server --port=N`."""
+
+import os
+import sys
+
+from persistence.settings import Settings
+from tasks.celery_app import app
+
+USER = "operator"
+
+
+def main() -> None:
+    password = Settings.read().flower_password
+    if not password or "," in password:  # Flower reads a comma as the start of another login.
+        raise SystemExit("Flower cannot start: set ODDSMITH_FLOWER_PASSWORD, with no comma in it")
+    # In the environment, because anyone on the machine can read a command line.
+    os.environ["FLOWER_BASIC_AUTH"] = f"{USER}:{password}"
+    bounds = ["--max_tasks=5000", "--max_workers=100", "--purge_offline_workers=60"]
+    app.start(
+        ["-q", "flower", "--logging=warning", "--enable_events=false", *bounds, *sys.argv[1:]]
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,194 @@
+"""Of all the matchers that are running, one leads. The rest take no messages and stand by."""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from celery import bootsteps
+from celery.concurrency import solo
+from celery.worker.consumer import Tasks
+from kombu.exceptions import KombuError
+from redis import RedisError
+from sqlalchemy.exc import SQLAlchemyError
+
+from engine.commands import Tick
+from persistence import redis_server, schema
+from persistence.clock import now_ms
+from persistence.journal import Fenced
+from persistence.lease import LEASE_MS, Lease
+from persistence.settings import SetupError
+from persistence.store import Store, store_from_environment
+from tasks import measures, status
+from tasks.celery_app import MATCHING_QUEUE, PERSISTENCE_QUEUE, app, consumes
+from tasks.matcher import Matcher
+
+CHECK_INTERVAL_S = 0.25
+RENEW_INTERVAL_S = LEASE_MS / 4000
+PROBE_INTERVAL_S = 1.0
+RETRY_INTERVAL_S = 1.0
+WARNING_INTERVAL_S = 5.0
+# A leader that gets no message for so long while its probes go out, or that spends so long on
+# one, is stuck. It exits, so that a standby or its own replacement can lead.
+DEAF_S = 10
+STUCK_S = 120
+
+log = logging.getLogger(__name__)
+
+
+class NotLeading(Exception):
+    """The message was not run, or its commit is in doubt."""
+
+
+class Leader:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._lease = Lease(store.redis, f"{socket.gethostname()}:{os.getpid()}")
+        self._matcher = Matcher(store, self._lease)
+        self._lock = threading.Lock()  # Keeps a late renewal from undoing a new lease.
+        self._holds_lease = False
+        self._is_recovering = False
+        self._is_working = False
+        self._heard_at = self._retry_at = 0.0
+        threading.Thread(target=self._keep_lease, name="lease", daemon=True).start()
+
+    def try_to_lead(self) -> bool:
+        if not self._holds_lease and time.monotonic() >= self._retry_at:
+            try:
+                self._take_over()
+            except (SetupError, SQLAlchemyError, RedisError) as error:
+                self._retry_at = time.monotonic() + RETRY_INTERVAL_S
+                self.step_down()
+                status.report_problem(self._store, "matcher", error)
+        return self._holds_lease
+
+    def step_down(self) -> None:
+        self._holds_lease = False
+        with suppress(RedisError):  # Then the lease runs out by itself.
+            self._lease.release()
+
+    @contextmanager
+    def working(self) -> Iterator[Matcher]:
+        if not self._holds_lease:
+            raise NotLeading
+        self._heard_at, self._is_working = time.monotonic(), True
+        try:
+            yield self._matcher
+        except Exception as error:
+            expected = isinstance(error, Fenced | RedisError)
+            log.warning("Standing down after %r", error, exc_info=not expected)
+            self.step_down()
+            raise NotLeading from error
+        finally:
+            self._heard_at, self._is_working = time.monotonic(), False
+
+    def _take_over(self) -> None:
+        with self._lock:
+            if not self._lease.take():
+                return
+            self._is_recovering = self._holds_lease = True
+        try:
+            if not self._store.settings.allow_unsafe_redis:
+                redis_server.require_durable(self._store.redis)
+            self._matcher.recover()
+        finally:
+            self._heard_at, self._is_recovering = time.monotonic(), False
+        self._store.counters.add({measures.TAKEOVERS: 1})
+        status.clear_problem(self._store, "matcher")
+        log.info("Leading")
+
+    def _keep_lease(self) -> None:
+        """Renews the lease through long tasks, and ticks: when something is due, and to probe."""
+        renewed_at = probed_at = warned_at = 0.0
+        while True:
+            due_ms = self._matcher.next_due_ms
+            due_in_s = CHECK_INTERVAL_S if due_ms is None else (due_ms - now_ms()) / 1000
+            time.sleep(min(max(due_in_s, 0.02), CHECK_INTERVAL_S))
+            now = time.monotonic()
+            try:
+                if self._holds_lease and now - renewed_at >= RENEW_INTERVAL_S:
+                    renewed_at = now
+                    self._renew()
+                if not self._holds_lease or self._is_recovering:
+                    continue
+                self._exit_if_stuck(now - self._heard_at)
+                is_due = due_ms is not None and due_ms <= now_ms() and self._heard_at >= probed_at
+                if not self._is_working and (is_due or now - probed_at >= PROBE_INTERVAL_S):
+                    probed_at = now
+                    app.send_task(Tick.name(), ignore_result=True)
+                if now - warned_at >= WARNING_INTERVAL_S:
+                    warned_at = now
+                    for warning in status.backlog(self._store).warnings:
+                        log.warning(warning)
+            except (RedisError, KombuError, OSError) as error:
+                log.warning("Cannot keep the lease: %s", error)
+                self._heard_at = time.monotonic()  # Redis's silence is not ours.
+
+    def _renew(self) -> None:
+        with self._lock:
+            if not self._lease.renew():
+                log.warning("The lease has run out or passed to another matcher")
+                self._holds_lease = False
+
+    def _exit_if_stuck(self, silence_s: float) -> None:
+        if silence_s > (STUCK_S if self._is_working else DEAF_S):
+            log.critical("No message has got through for %.0f s; exiting", silence_s)
+            self.step_down()
+            os._exit(1)
+
+
+_leader: Leader | None = None
+
+
+def leader() -> Leader:
+    if _leader is None:
+        raise SetupError(f"this worker was not started with -Q {MATCHING_QUEUE}")
+    return _leader
+
+
+class Lead(bootsteps.StartStopStep):
+    """Consumes the matching queue while, and only while, this worker leads."""
+
+    requires = (Tasks,)
+
+    def include_if(self, consumer: Any) -> bool:
+        return consumes(MATCHING_QUEUE)
+
+    def create(self, consumer: Any) -> None:
+        global _leader
+        store = store_from_environment()
+        try:
+            if consumes(PERSISTENCE_QUEUE) or not isinstance(consumer.pool, solo.TaskPool):
+                raise SetupError(f"start a matcher with -Q {MATCHING_QUEUE} -P solo")
+            with suppress(SQLAlchemyError):  # Recovery waits for a database that is down.
+                schema.require_current(store.database)
+        except SetupError as error:
+            raise SystemExit(f"The matcher cannot start: {error}") from None
+        _leader = Leader(store)
+        self._timer: Any = None
+
+    def start(self, consumer: Any) -> None:
+        consumer.task_consumer.cancel_by_queue(MATCHING_QUEUE)
+        self._timer = consumer.timer.call_repeatedly(CHECK_INTERVAL_S, self._check, (consumer,))
+
+    def stop(self, consumer: Any) -> None:
+        if self._timer:
+            self._timer.cancel()
+        leader().step_down()
+
+    shutdown = stop
+
+    def _check(self, consumer: Any) -> None:
+        tasks = consumer.task_consumer
+        if not leader().try_to_lead():
+            tasks.cancel_by_queue(MATCHING_QUEUE)
+        elif not tasks.consuming_from(MATCHING_QUEUE):
+            tasks.add_queue(app.amqp.queues[MATCHING_QUEUE])
+            tasks.consume()
+
+
+app.steps["consumer"].add(Lead)

@@ -1,0 +1,222 @@
+"""Runs each message through the engine and commits what it did. Nobody sees a result sooner."""
+
+import gc
+import logging
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
+
+from engine import receipts, replies
+from engine.commands import AmendOrder, CancelAll, Command, CreateOrder
+from engine.errors import Refusal
+from engine.exchange import Exchange
+from engine.replies import Reply
+from persistence import dead_letters, inbox, lookups, recovery, views, watches
+from persistence.clock import now_ms
+from persistence.lease import LEASE_MS, Lease
+from persistence.lookups import Found, Lookups
+from persistence.redis_server import Write
+from persistence.store import Store
+from tasks import measures
+from tasks.envelope import Envelope, Request, replies_key
+
+INBOX_ORDERS_PER_COMMIT = 1000
+# A sender's number need only outlive the deadlines of its messages.
+SENDER_MEMORY_MS = 60_000
+TASK_MEMORY_MS = 3_600_000
+
+log = logging.getLogger(__name__)
+_to_json = msgspec.json.Encoder().encode
+
+# Turns a message's replies into the writes that deliver them.
+Deliver = Callable[[list[Reply]], list[Write]]
+
+
+class EngineFailure(Exception):
+    """An unexpected error, after which memory may be half changed."""
+
+    def __init__(self, culprit: Command | None) -> None:
+        self.culprit = culprit
+
+
+class Matcher:
+    def __init__(self, store: Store, lease: Lease) -> None:
+        self._store = store
+        self._lease = lease
+        self._lookups = Lookups(store.redis)
+        self._exchange = Exchange()
+        # Memory is the state at this entry, as this token wrote it, unless it is half changed.
+        self._head = 0
+        self._writer: str | None = None
+        self._half_changed = False
+        self.next_due_ms: int | None = None
+
+    def recover(self) -> None:
+        """Bring memory to the journal's head. The caller holds the lease."""
+        position = self._store.journal.position()
+        is_current = (self._head, self._writer) == (position.head, position.writer)
+        if is_current and self._writer and not self._half_changed:
+            return
+        started = time.monotonic()
+        self._half_changed, self._exchange = True, Exchange()
+        gc.disable()  # It would walk the growing state again and again.
+        try:
+            self._head, stored = recovery.recover(self._store)
+            self._exchange = Exchange(stored, self._store.settings.max_open_orders)
+        finally:
+            gc.enable()
+        self._writer, self._half_changed = position.writer, False
+        self.next_due_ms = self._exchange.next_due_ms()
+        log.info(
+            "Recovered %d open orders at entry %d in %.1f s",
+            len(stored.orders), self._head, time.monotonic() - started,
+        )  # fmt: skip
+
+    def tick(self) -> None:
+        self._run("", [], lambda answers: [], lambda seen: False)
+
+    def run_envelope(self, envelope: Envelope) -> list[Reply]:
+        """Run a sender's message, unless it is a repeat, overtaken or late."""
+        seen_key, key = f"sender:{envelope.sender}", replies_key(envelope.sender)
+
+        def deliver(answers: list[Reply]) -> list[Write]:
+            return [
+                ("SET", seen_key, envelope.number, "PX", SENDER_MEMORY_MS),
+                ("RPUSH", key, _to_json((envelope.number, answers))),
+                ("PEXPIRE", key, SENDER_MEMORY_MS),
+            ]
+
+        def is_repeat(seen: bytes) -> bool:
+            return envelope.number <= int(seen)
+
+        return self._run(seen_key, envelope.requests, deliver, is_repeat, envelope.deadline_ms)
+
+    def run_task(self, task_id: str, request: Request) -> Any:
+        """Run an outside caller's command. If its task arrives twice, both get the first reply."""
+        seen_key = f"task:{task_id}"
+
+        def deliver(answers: list[Reply]) -> list[Write]:
+            if not request[0].writes:
+                return []
+            return [("SET", seen_key, _to_json(answers[0]), "PX", TASK_MEMORY_MS)]
+
+        answers = self._run(seen_key, [request], deliver, lambda seen: True)
+        return msgspec.json.decode(
+            _to_json(answers[0]) if answers else self._store.redis.get(seen_key)
+        )
+
+    def _run(
+        self,
+        seen_key: str,
+        requests: list[Request],
+        deliver: Deliver,
+        is_repeat: Callable[[bytes], bool],
+        deadline_ms: int | None = None,
+    ) -> list[Reply]:
+        found = self._look_up(seen_key, requests)
+        if found.seen and is_repeat(found.seen):
+            return []
+        try:
+            if found.inbox_length:
+                self._run_inbox(found.inbox_length)
+                found = self._look_up(seen_key, requests)
+            is_late = deadline_ms is not None and now_ms() > deadline_ms
+            writes = self._begin(found)
+            if is_late:
+                answers = _all_unavailable(requests, "the matcher was too busy")
+            else:
+                answers = self._apply(requests, found)
+            self._commit(writes + deliver(answers))
+        except EngineFailure as failure:
+            answers = _all_unavailable(requests, "the matcher hit an error and is recovering")
+            self._survive(failure, deliver(answers))
+        self._store.counters.add(measures.of_commands(requests, answers))
+        return answers
+
+    def _run_inbox(self, count: int) -> None:
+        while count > 0:
+            accepted = self._store.inbox.oldest(min(count, INBOX_ORDERS_PER_COMMIT))
+            count -= INBOX_ORDERS_PER_COMMIT
+            found = self._look_up("", accepted)
+            writes = [*self._begin(found), inbox.removal(len(accepted))]
+            answers = self._apply(accepted, found, from_inbox=True)
+            self._commit(writes)
+            self._store.counters.add(measures.of_commands(accepted, answers))
+
+    def _look_up(self, seen_key: str, requests: Sequence[Request]) -> Found:
+        keys = [key for command, _ in requests if (key := receipts.key_of(command))]
+        return self._lookups.find(seen_key, keys)
+
+    def _begin(self, found: Found) -> list[Write]:
+        """Run what is due: expiries, opening, closing, and cancels for lost connections."""
+        self._half_changed = True
+        try:
+            self._exchange.begin(now_ms(), found.receipts)
+            for watch in found.lapsed_watches:
+                self._exchange.apply(CancelAll(watches.user_of(watch), reason="disconnected"))
+        except Exception as error:
+            raise EngineFailure(None) from error
+        return [watches.removal(found.lapsed_watches)] if found.lapsed_watches else []
+
+    def _apply(
+        self, requests: Sequence[Request], found: Found, from_inbox: bool = False
+    ) -> list[Reply]:
+        is_full = not from_inbox and found.unsaved_rows >= self._store.settings.max_journal_rows
+        must_screen = is_full or found.dead_letter_ids
+        answers = []
+        for command, operator in requests:
+            try:
+                answer = _screen(command, found, is_full) if must_screen else None
+                answer = answer or self._exchange.apply(command, operator)
+                if from_inbox and answer.type == "ERROR" and isinstance(command, CreateOrder):
+                    self._exchange.reject(command, answer.payload)
+            except Exception as error:
+                raise EngineFailure(command) from error
+            answers.append(answer)
+        return answers
+
+    def _commit(self, own_writes: list[Write]) -> None:
+        result = self._exchange.finish()
+        changes, token, head = result.changes, self._lease.token, self._head
+        writes = [
+            *lookups.receipt_writes(result.receipts),
+            *views.fill_writes(changes.trades if changes else []),
+            *views.active_market_writes(result.open_order_counts),
+            *(
+                ("PUBLISH", stream, _to_json({"stream": stream, "data": data}))
+                for stream, data in result.feed
+            ),
+            *own_writes,
+        ]
+        # Set first: if the connection breaks, `recover` can tell whether the entry got there.
+        if changes:
+            self._head, self._writer = head + 1, token
+        self._half_changed = False
+        self._store.journal.commit(token, LEASE_MS, head, changes, writes)
+        self.next_due_ms = self._exchange.next_due_ms()
+
+    def _survive(self, failure: EngineFailure, writes: list[Write]) -> None:
+        log.error("The engine failed on %r", failure.culprit, exc_info=failure.__cause__)
+        if failure.culprit:
+            writes.append(dead_letters.addition(failure.culprit, failure.__cause__ or failure))
+        self._store.journal.commit(self._lease.token, LEASE_MS, self._head, None, writes)
+        self.recover()
+
+
+def _screen(command: Command, found: Found, journal_is_full: bool) -> Reply | None:
+    if journal_is_full and isinstance(command, CreateOrder | AmendOrder):
+        if receipts.key_of(command) not in found.receipts:
+            return _unavailable("the database is too far behind to take new orders")
+    elif (letter := dead_letters.id_of(command)).encode() in found.dead_letter_ids:
+        return _unavailable(f"this command is dead letter {letter}, until an operator clears it")
+    return None
+
+
+def _unavailable(cause: str) -> Reply:
+    return replies.error(Refusal("UNAVAILABLE", f"{cause}; nothing was done"))
+
+
+def _all_unavailable(requests: list[Request], cause: str) -> list[Reply]:
+    return [_unavailable(cause)] * len(requests)

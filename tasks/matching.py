@@ -1,0 +1,86 @@
+"""The tasks of the matching queue: one function under the name of each message."""
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import msgspec
+from celery import Task
+from redis import RedisError
+from sqlalchemy.exc import SQLAlchemyError
+
+from engine import replies
+from engine.commands import Tick
+from engine.errors import Refusal
+from engine.exchange import RULES
+from persistence.clock import now_ms
+from persistence.directory import User
+from persistence.store import store_from_environment
+from tasks import measures
+from tasks.admission import MESSAGES, Caller, admit
+from tasks.celery_app import app
+from tasks.envelope import MIXED_TASK, Envelope
+from tasks.leader import NotLeading, leader
+
+# Whoever can write to the broker can do anything, so is an operator.
+OUTSIDE_CALLER = Caller("(celery)", None, is_operator=True)
+USER_LOOKUP_S = 0.5
+
+_lookup_thread = ThreadPoolExecutor(1)
+
+
+def run(task: Task, *args: Any, **kwargs: Any) -> Any:
+    """Takes a sender's envelope, or an outside caller's `data`: as one argument or as keywords."""
+    if args and isinstance(args[0], Envelope):
+        return _run_envelope(args[0])
+    try:
+        if len(args) + bool(kwargs) > 1:
+            raise Refusal("INVALID", "send the message's data as the task's one argument")
+        data = args[0] if args else kwargs.get("data", kwargs)
+        request = admit(OUTSIDE_CALLER, task.name, data, _find_user)
+        with leader().working() as matcher:
+            return matcher.run_task(task.request.id, request)
+    except NotLeading:
+        refusal = Refusal("OUTCOME_UNKNOWN", "the matcher lost its lease; retry with the same id")
+    except Refusal as error:
+        refusal = error
+    return msgspec.to_builtins(replies.error(refusal))
+
+
+@app.task(name=Tick.name(), send_events=False, ignore_result=True, typing=False)
+def tick(envelope: Envelope | None = None) -> None:
+    if envelope:
+        _run_envelope(envelope)
+        return
+    try:
+        with leader().working() as matcher:
+            matcher.tick()
+    except NotLeading:
+        pass
+
+
+def _run_envelope(envelope: Envelope) -> str:
+    """Returns a summary for Flower; the replies themselves went out in the commit."""
+    try:
+        with leader().working() as matcher:
+            answers = matcher.run_envelope(envelope)
+    except NotLeading:
+        return "not answered: this matcher does not lead"
+    latency = measures.of_latency(now_ms() - envelope.sent_ms, len(answers))
+    store_from_environment().counters.add(latency)
+    counts = Counter(answer.type for answer in answers)
+    return ", ".join(f"{count} {name}" for name, count in counts.items()) or "dropped: a repeat"
+
+
+def _find_user(user_id: str) -> User | None:
+    """In another thread, so that a database that hangs cannot stall matching for long."""
+    lookup = _lookup_thread.submit(store_from_environment().directory.user, user_id)
+    try:
+        return lookup.result(USER_LOOKUP_S)
+    except (TimeoutError, SQLAlchemyError, RedisError):
+        lookup.cancel()
+        raise Refusal("UNAVAILABLE", "the user cannot be looked up; nothing was done") from None
+
+
+for _name in {*MESSAGES, MIXED_TASK, *(command.name() for command in RULES)} - {Tick.name()}:
+    app.task(run, name=_name, bind=True, typing=False, shared=False)

@@ -1,0 +1,124 @@
+"""The exchange's health, as any process can read it from Redis."""
+
+import logging
+import time
+from contextlib import suppress
+from itertools import accumulate
+from typing import Literal
+
+from redis import RedisError
+from sqlalchemy.exc import DBAPIError
+
+from engine.replies import Payload
+from persistence import dead_letters, inbox, lease
+from persistence.counters import RECENT_S
+from persistence.store import Store
+from tasks import measures
+
+Part = Literal["matcher", "persistence"]
+
+PROBLEM_TTL_S = 15
+PROBLEM_LOG_INTERVAL_S = 10
+QUEUE_WARNING_MESSAGES = 50
+# A backlog is worth a warning at this share of the size at which orders are refused.
+WARNING_SHARE = 0.25
+
+log = logging.getLogger(__name__)
+_logged_at: dict[Part, float] = {}
+
+
+class Backlog(Payload):
+    queues: dict[str, int]
+    persistence_lag: int  # Journal entries not yet in SQL.
+    unsaved_rows: int
+    dead_letters: int
+    warnings: list[str]
+
+
+class Status(Backlog):
+    healthy: bool
+    leader: str | None
+    problems: list[str]
+    orders_per_second: float
+    commands_per_second: float
+    # From a sender to the commit; the bound of the bucket that holds the percentile.
+    latency_median_ms: int | None
+    latency_p99_ms: int | None
+    failovers: int
+    flower_url: str | None
+
+
+def backlog(store: Store) -> Backlog:
+    position, settings = store.journal.position(), store.settings
+    names = ("matching", "persistence", inbox.KEY)
+    pipeline = store.redis.pipeline(transaction=False)
+    for name in names:
+        pipeline.llen(name)
+    *lengths, letters = pipeline.hlen(dead_letters.KEY).execute()
+    queues = dict(zip(names, lengths, strict=True))
+
+    warnings = []
+    if position.unsaved_rows >= settings.max_journal_rows * WARNING_SHARE:
+        warnings.append(
+            f"Backlog: the database is {position.unsaved_rows} rows behind; "
+            f"new orders are refused at {settings.max_journal_rows}"
+        )
+    if queues[inbox.KEY] >= settings.max_inbox_orders * WARNING_SHARE:
+        warnings.append(
+            f"Backlog: {queues[inbox.KEY]} orders wait in the inbox, "
+            f"which holds {settings.max_inbox_orders}"
+        )
+    if queues["matching"] >= QUEUE_WARNING_MESSAGES:
+        warnings.append(f"Backlog: {queues['matching']} messages wait for the matcher")
+    if letters:
+        warnings.append(f"Dead letters: {letters}; see `oddsmith dead-letters`")
+    return Backlog(queues, position.lag, position.unsaved_rows, letters, warnings)
+
+
+def read(store: Store) -> Status:
+    behind, leader, recent = backlog(store), lease.holder(store.redis), store.counters.recent()
+    reported = store.redis.mget("problem:matcher", "problem:persistence")
+    problems = [text.decode() for text in reported if text]
+    if not leader and not problems:
+        problems.append("No matcher is running")
+    commands = list(measures.labelled(recent, "command"))
+    orders = sum(count for labels, count in commands if labels == ["CREATE_ORDER", "OK"])
+    latencies = measures.latency_buckets(recent)
+    return Status(
+        **{name: getattr(behind, name) for name in Backlog.__struct_fields__},
+        healthy=not problems,
+        leader=leader,
+        problems=problems,
+        orders_per_second=orders / RECENT_S,
+        commands_per_second=sum(count for _, count in commands) / RECENT_S,
+        latency_median_ms=_percentile(latencies, 0.5),
+        latency_p99_ms=_percentile(latencies, 0.99),
+        failovers=max(store.counters.totals()[measures.TAKEOVERS] - 1, 0),
+        flower_url=store.settings.flower_url or None,
+    )
+
+
+def report_problem(store: Store, part: Part, error: Exception) -> None:
+    """Say in the log, now and then, and in the status why a part cannot do its work."""
+    cause = error.orig if isinstance(error, DBAPIError) else error
+    job = "The matcher cannot trade" if part == "matcher" else "SQL cannot be written"
+    text = f"{job}: {' '.join(str(cause).split())}"
+    if time.monotonic() - _logged_at.get(part, -PROBLEM_LOG_INTERVAL_S) >= PROBLEM_LOG_INTERVAL_S:
+        _logged_at[part] = time.monotonic()
+        log.error(text)
+    with suppress(RedisError):
+        store.redis.set(f"problem:{part}", text, ex=PROBLEM_TTL_S)
+
+
+def clear_problem(store: Store, part: Part) -> None:
+    _logged_at.pop(part, None)
+    with suppress(RedisError):
+        store.redis.delete(f"problem:{part}")
+
+
+def _percentile(buckets: list[int], share: float) -> int | None:
+    if not any(buckets):
+        return None
+    bounds = zip(measures.LATENCY_BOUNDS_MS, accumulate(buckets), strict=False)
+    wanted = share * sum(buckets)
+    return next((ms for ms, count in bounds if count >= wanted), measures.LATENCY_BOUNDS_MS[-1])
