@@ -1,0 +1,1 @@
+"""What users connect to: the HTTP API, the web app and the WebSocket gateway."""

@@ -1,0 +1,94 @@
+"""The front desk, shared by HTTP and WebSocket: who is calling, and may they go ahead."""
+
+import hmac
+from collections.abc import Sequence
+from contextlib import suppress
+
+from app.limits import MAX_BATCH, RateLimit
+from engine.commands import Command, Tick
+from engine.errors import Refusal
+from persistence import inbox
+from persistence.clock import now_ms
+from persistence.directory import digest_of
+from persistence.settings import SetupError
+from persistence.store import Store
+from persistence.users import ROOT_OPERATOR
+from tasks import admission
+from tasks.admission import CANCELS, Access, Caller
+from tasks.envelope import Request
+from tasks.sender import Sender
+
+MIN_OPERATOR_KEY_LENGTH = 8
+
+_ROOT = Caller(ROOT_OPERATOR, None, is_operator=True)
+
+
+class Desk:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.settings = settings = store.settings
+        if len(settings.operator_key) < MIN_OPERATOR_KEY_LENGTH:
+            raise SetupError("set ODDSMITH_OPERATOR_KEY to a long random secret")
+        self.sender = Sender(store)
+        self._operator_digest = digest_of(settings.operator_key)
+        rate, public_rate = settings.rate_limit, settings.public_rate_limit
+        burst = max(rate, MAX_BATCH)
+        self._commands = RateLimit(rate, burst, "commands a second for one user")
+        self._cancels = RateLimit(rate, burst, "cancels a second for one user")
+        self._strangers = RateLimit(public_rate, 2 * public_rate, "requests a second without a key")
+
+    def identify(self, secret: str) -> Caller:
+        digest = digest_of(secret)
+        if hmac.compare_digest(digest, self._operator_digest):
+            return _ROOT
+        directory = self.store.directory
+        key = directory.key(digest)
+        user = key and directory.user(key.user_id)
+        if not key or not user or key.revoked or (key.expires_ms and key.expires_ms <= now_ms()):
+            raise Refusal("UNAUTHENTICATED", "this key is unknown, revoked or expired")
+        return Caller(
+            name=user.id,
+            user_id=user.id,
+            is_operator=user.role == "operator" and not user.suspended,
+            read_only=key.kind == "read_only",
+            suspended=user.suspended,
+            key_id=key.id,
+            is_session=key.kind == "session",
+        )
+
+    def require(self, caller: Caller | None, access: Access) -> None:
+        if caller is None and access == "public" and self.settings.members_only:
+            raise admission.unauthenticated()
+        admission.require(caller, access)
+
+    def charge(self, caller: Caller | None, address: str, names: Sequence[object]) -> None:
+        """Count messages against the caller's limits. The operator's own key has none."""
+        if caller is None:
+            self._strangers.spend(address, len(names))
+        elif caller.user_id and self.settings.rate_limit:
+            cancels = sum(isinstance(name, str) and name.upper() in CANCELS for name in names)
+            self._commands.spend(caller.user_id, len(names) - cancels)
+            self._cancels.spend(caller.user_id, cancels)
+
+    def admit(self, caller: Caller | None, name: object, data: object) -> Request:
+        return admission.admit(caller, name, data, self.store.directory.user)
+
+    def permit(self, caller: Caller, command: Command) -> str | None:
+        return admission.permit(caller, command, self.store.directory.user)
+
+    def finish_inbox(self) -> None:
+        """Let initiated orders run, so that history shows them. With no matcher, they wait on."""
+        if self.store.redis.llen(inbox.KEY):
+            with suppress(Refusal):
+                self.sender.ask(Tick())
+
+    def acting_for(self, caller: Caller, named: str | None) -> str:
+        return admission.acting_for(caller, named, self.store.directory.user)
+
+    def address_of(self, peer: str, forwarded_for: str | None) -> str:
+        """The client's address. Only what our own proxies added to the header is believed."""
+        proxies = self.settings.trusted_proxies
+        if not proxies or not forwarded_for:
+            return peer
+        hops = forwarded_for.split(",")
+        return hops[-proxies].strip()[:64] if len(hops) >= proxies else peer

@@ -1,0 +1,5 @@
+"""The HTTP API, one module for each group of routes."""
+
+from app.routes import accounts, markets, service, trading, users
+
+GROUPS = (trading.routes, markets.routes, accounts.routes, users.routes, service.routes)

@@ -1,0 +1,55 @@
+"""Cash and positions."""
+
+from typing import Any
+
+from app.routing import Call, Paged, Routes
+from engine import replies
+from engine.records import FEE_ACCOUNT
+from engine.replies import Transferred
+from persistence import history
+from persistence.paging import Page, Window
+from tasks import schemas
+from tasks.fields import MarketId
+
+routes = Routes("Money")
+
+routes.message(
+    "GET /v1/account", "GET_ACCOUNT", replies.Account, "Your cash, and unsettled positions."
+)
+
+
+class PositionFilter(schemas.ForUser):
+    limit = schemas.page_size()
+    cursor = MarketId(about="The `next` of the page before.")
+
+
+@routes.add("GET /v1/positions", "user", Page[replies.Position], PositionFilter)
+def list_positions(call: Call, user_id: str | None = None, **paging: Any) -> Page[replies.Position]:
+    """Every position that you have had, settled ones too, in order of market id."""
+    owner = call.acting_for(user_id)
+    return call.read_fresh(lambda sql: history.positions(sql, owner, **paging))
+
+
+class StatementFilter(Paged, schemas.ForUser):
+    pass
+
+
+@routes.add("GET /v1/statement", "user", Page[history.StatementLine], StatementFilter)
+def statement(
+    call: Call, window: Window, user_id: str | None = None
+) -> Page[history.StatementLine]:
+    """Every movement of your cash, newest first. The amounts sum to available + locked."""
+    owner = call.acting_for(user_id)
+    return call.read_fresh(lambda sql: history.statement(sql, owner, window))
+
+
+routes.message("POST /v1/deposits", "ON_RAMP", Transferred, "Add to a user's cash.", 201)
+routes.message("POST /v1/withdrawals", "OFF_RAMP", Transferred, "Take from a user's cash.", 201)
+routes.message("GET /v1/fees", "GET_FEES", replies.Fees, "The fees that the exchange has earned.")
+routes.message("POST /v1/fees/withdrawals", "WITHDRAW_FEES", Transferred, "Withdraw fees.", 201)
+
+
+@routes.add("GET /v1/fees/withdrawals", "operator", Page[history.StatementLine], Paged)
+def list_fee_withdrawals(call: Call, window: Window) -> Page[history.StatementLine]:
+    """Withdrawals of fees, newest first."""
+    return call.read_fresh(lambda sql: history.statement(sql, FEE_ACCOUNT, window))

@@ -1,0 +1,82 @@
+"""Markets: what anyone can see of them, and how an operator runs them."""
+
+from typing import Any, get_args
+
+from app.routing import Call, Paged, Routes
+from engine import replies
+from engine.records import MarketStatus
+from engine.replies import Market
+from persistence import candles, market_data
+from persistence.paging import Page
+from tasks.fields import Choice, Text
+from tasks.schemas import ForMarket
+
+routes = Routes("Markets")
+
+
+class MarketFilter(Paged):
+    status = Choice(get_args(MarketStatus))
+    q = Text(100, about="Words that the id, title or description must hold.")
+
+
+@routes.add("GET /v1/markets", "public", Page[Market], MarketFilter)
+def list_markets(call: Call, **filters: Any) -> Page[Market]:
+    """Markets, newest first."""
+    return call.read_fresh(lambda sql: market_data.markets(sql, **filters))
+
+
+routes.message("GET /v1/markets/{market}", "GET_MARKET", Market, "One market, with its statistics.")
+routes.message(
+    "GET /v1/markets/{market}/depth",
+    "GET_DEPTH",
+    replies.Depth,
+    "The order book in YES prices, best first.",
+)
+
+
+class TradeFilter(Paged, ForMarket):
+    pass
+
+
+@routes.add("GET /v1/markets/{market}/trades", "public", Page[replies.Trade], TradeFilter)
+def list_trades(call: Call, **filters: Any) -> Page[replies.Trade]:
+    """A market's trades in YES prices, newest first."""
+    return call.read_fresh(lambda sql: market_data.trades(sql, **filters))
+
+
+class CandleFilter(TradeFilter):
+    interval = Choice(candles.LENGTHS_MS, about="1m unless given.")
+
+
+@routes.add("GET /v1/markets/{market}/candles", "public", Page[market_data.Candle], CandleFilter)
+def list_candles(call: Call, **filters: Any) -> Page[market_data.Candle]:
+    """A market's candles in YES prices, newest first. A period with no trade has none."""
+    return call.read_fresh(lambda sql: market_data.price_candles(sql, **filters))
+
+
+routes.message("POST /v1/markets", "CREATE_MARKET", Market, "Create a market.", 201)
+routes.message("PATCH /v1/markets/{market}", "EDIT_MARKET", Market, "Edit its text or times.")
+routes.message(
+    "POST /v1/markets/{market}/pause", "PAUSE_MARKET", Market, "Pause trading; cancels still work."
+)
+routes.message(
+    "POST /v1/markets/{market}/resume",
+    "RESUME_MARKET",
+    Market,
+    "Resume a paused market, or reopen a closed one. A closing time that has passed is dropped.",
+)
+routes.message(
+    "POST /v1/markets/{market}/close", "CLOSE_MARKET", Market, "Close it and cancel its orders."
+)
+routes.message(
+    "GET /v1/markets/{market}/settlement-preview",
+    "PREVIEW_SETTLEMENT",
+    replies.SettlementPreview,
+    "Who would be paid what, in order of user id.",
+)
+routes.message(
+    "POST /v1/markets/{market}/settle",
+    "SETTLE_MARKET",
+    Market,
+    "Pay out a closed market, for good.",
+)

@@ -1,0 +1,93 @@
+"""About the exchange itself: its limits and its health."""
+
+from importlib.metadata import version
+from urllib.parse import urlsplit
+
+from flask import Request
+
+from app.limits import MAX_BATCH
+from app.routing import Call, Routes
+from engine import money
+from engine.commands import Tick
+from engine.replies import Payload
+from persistence.settings import Settings
+from tasks import status
+from tasks.loading import MAX_BODY_BYTES
+from tasks.schemas import MAX_PAGE
+
+VERSION = version("oddsmith")
+
+routes = Routes("Service")
+
+
+class Limits(Payload):
+    commands_per_second: int
+    public_requests_per_second: int
+    batch_size: int
+    page_size: int
+    body_bytes: int
+    open_orders: int
+    quantity: int
+
+
+class Exchange(Payload):
+    version: str
+    stream_url: str
+    limits: Limits
+    sign_up: bool
+    members_only: bool
+    starting_balance: str
+    demo: bool
+
+
+class Health(Payload):
+    status: str = "ok"
+
+
+def stream_url(settings: Settings, request: Request) -> str:
+    """Unless it is set, the gateway is taken to be on the host that the client used."""
+    host = urlsplit(f"//{request.host}").hostname or "127.0.0.1"
+    host = f"[{host}]" if ":" in host else host
+    return settings.stream_url or f"ws://{host}:{settings.stream_port}/"
+
+
+@routes.add("GET /v1/exchange", "open", Exchange)
+def describe_exchange(call: Call) -> Exchange:
+    """The version, the WebSocket address and the limits. A rate of 0 means no limit."""
+    settings = call.desk.settings
+    return Exchange(
+        version=VERSION,
+        stream_url=stream_url(settings, call.request),
+        limits=Limits(
+            commands_per_second=settings.rate_limit,
+            public_requests_per_second=settings.public_rate_limit,
+            batch_size=MAX_BATCH,
+            page_size=MAX_PAGE,
+            body_bytes=MAX_BODY_BYTES,
+            open_orders=settings.max_open_orders,
+            quantity=money.MAX_QUANTITY,
+        ),
+        sign_up=settings.sign_up,
+        members_only=settings.members_only,
+        starting_balance=money.cash_text(settings.starting_balance),
+        demo=settings.demo,
+    )
+
+
+@routes.add("GET /healthz", "open", Health)
+def is_alive(call: Call) -> Health:
+    """Answers whenever this web process is running."""
+    return Health()
+
+
+@routes.add("GET /readyz", "open", Health)
+def is_ready(call: Call) -> Health:
+    """Answers 200 only when a command gets through the matcher."""
+    call.desk.sender.ask(Tick())
+    return Health()
+
+
+@routes.add("GET /v1/status", "operator", status.Status)
+def read_status(call: Call) -> status.Status:
+    """The leading matcher, queue lengths, database lag, and rates over the last 10 seconds."""
+    return status.read(call.desk.store)

@@ -1,0 +1,180 @@
+"""Placing, changing and looking up orders."""
+
+import secrets
+from typing import Any, get_args
+
+from redis import RedisError
+
+from app.limits import MAX_BATCH
+from app.routing import Call, Paged, Routes
+from engine import replies
+from engine.commands import CreateOrder
+from engine.errors import Refusal, invalid
+from engine.records import OrderStatus
+from persistence import history, redis_server
+from persistence.paging import Page, Window
+from tasks import envelope, schemas
+from tasks.envelope import RawReply, Request
+from tasks.fields import Choice, MarketId, Token, UserId, Whole
+from tasks.loading import Schema, printable
+
+routes = Routes("Trading")
+
+routes.message("POST /v1/orders", "CREATE_ORDER", replies.OrderPlaced, "Place an order.", 201)
+routes.message(
+    "DELETE /v1/orders/{orderId}", "CANCEL_ORDER", replies.OrderCancelled, "Cancel an open order."
+)
+routes.message(
+    "PATCH /v1/orders/{orderId}",
+    "AMEND_ORDER",
+    replies.OrderPlaced,
+    "Change an open order's price or total quantity. Only a lower quantity keeps its place.",
+)
+routes.message(
+    "DELETE /v1/orders", "CANCEL_ALL", replies.OrdersCancelled, "Cancel all your open orders."
+)
+routes.message(
+    "GET /v1/orders/open", "GET_OPEN_ORDERS", list[replies.Order], "Your open orders, oldest first."
+)
+
+
+@routes.add("POST /v1/batch", "user", list[replies.Reply], schema=None)
+def batch(call: Call, items: Any) -> list[RawReply]:
+    """Run up to 500 messages in order, with nothing between them. A refusal stops no other."""
+    if not isinstance(items, list):
+        raise Refusal("INVALID", 'the body must be a list of {"type": ..., "data": ...}')
+    if len(items) > MAX_BATCH:
+        raise Refusal("TOO_LARGE", f"a batch may have at most {MAX_BATCH} messages")
+    names = [item.get("type") if type(item) is dict else None for item in items]
+    call.desk.charge(call.caller, call.address, names or [None])
+
+    requests: list[Request] = []
+    refusals: dict[int, RawReply] = {}
+    for index, (name, item) in enumerate(zip(names, items, strict=True)):
+        try:
+            requests.append(call.desk.admit(call.caller, name, _data_of(item)))
+        except Refusal as refusal:
+            refusals[index] = envelope.refused(refusal)
+    answers = call.desk.sender.send(requests) if requests else []
+    for index, answer in refusals.items():
+        answers.insert(index, answer)
+    return answers
+
+
+def _data_of(item: object) -> object:
+    if type(item) is not dict:
+        raise Refusal("INVALID", 'each message must be {"type": ..., "data": ...}')
+    for name in item:
+        if name not in ("type", "data"):
+            raise invalid(printable(name), "is not a known field; a message has type and data")
+    return item.get("data", {})
+
+
+class UserIdOrNumber(UserId):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.json_schema = {"anyOf": [self.json_schema, {"type": "integer"}]}
+
+    def _deserialize(self, value: Any, *args: Any, **kwargs: Any) -> str:
+        return super()._deserialize(str(value) if type(value) is int else value, *args, **kwargs)
+
+
+class Initiate(Schema):
+    market = MarketId(data_key="event_id", required=True)
+    price = schemas.price(data_key="l1_expected_price")
+    quantity = schemas.quantity(data_key="l1_order_quantity", required=True)
+    offer = Choice(
+        ("yes", "no", "buy", "sell"),
+        data_key="offer_type",
+        required=True,
+        about="yes or no buys that side at its own price; buy and sell trade YES.",
+    )
+    user_id = UserIdOrNumber(data_key="userid")
+    kind = Choice(("LO", "MO"), data_key="order_type", about="A limit order unless MO.")
+    client_order_id = Token()
+
+    def check(self, fields: dict[str, Any]) -> None:
+        if fields.get("kind") != "MO" and "price" not in fields:
+            raise invalid("l1_expected_price", "is required on a limit order")
+
+
+class Initiated(replies.Payload):
+    message: str
+    status: bool
+    code: int
+    client_order_id: str
+
+
+@routes.add("POST /order/initiate", "user", Initiated, Initiate, status=201)
+def initiate(
+    call: Call,
+    offer: str,
+    user_id: str | None = None,
+    kind: str = "LO",
+    client_order_id: str | None = None,
+    **terms: Any,
+) -> Initiated:
+    """Queue an order durably and return at once. Find its result by its clientOrderId."""
+    order = CreateOrder(
+        user_id=call.acting_for(user_id),
+        side="no" if offer == "no" else "yes",
+        action="sell" if offer == "sell" else "buy",
+        type="market" if kind == "MO" else "limit",
+        client_order_id=(client_order_id := client_order_id or secrets.token_hex(16)),
+        **terms,
+    )
+    operator = call.desk.permit(call.caller, order)
+    try:
+        call.desk.store.inbox.accept((order, operator))
+    except RedisError as error:
+        if redis_server.never_arrived(error):
+            raise
+        advice = f"it may yet run; a retry with clientOrderId {client_order_id} is safe"
+        raise Refusal("OUTCOME_UNKNOWN", f"Redis did not answer: {advice}") from error
+    call.desk.sender.wake_matcher()
+    return Initiated("Order placed successfully", True, 201, client_order_id)
+
+
+class OrderFilter(Paged, schemas.ForUserInMarket):
+    status = Choice(get_args(OrderStatus))
+    client_order_id = Token()
+
+
+@routes.add("GET /v1/orders", "user", Page[replies.Order], OrderFilter)
+def list_orders(
+    call: Call, window: Window, user_id: str | None = None, **filters: Any
+) -> Page[replies.Order]:
+    """Your orders, newest first."""
+    owner = call.acting_for(user_id)
+    call.desk.finish_inbox()
+    return call.read_fresh(lambda sql: history.orders(sql, owner, window, **filters))
+
+
+class OneOrder(schemas.ForUser):
+    order_id = Token(required=True)
+
+
+@routes.add("GET /v1/orders/{orderId}", "user", history.OrderWithFills, OneOrder)
+def get_order(call: Call, order_id: str, user_id: str | None = None) -> history.OrderWithFills:
+    """One order, with its first 1,000 fills."""
+    owner = None if call.caller.is_operator and not user_id else call.acting_for(user_id)
+    order = None
+    if order_id.isdecimal() and len(order_id) <= 18:
+        order = call.read_fresh(lambda sql: history.order(sql, int(order_id)))
+    if order is None or order.order_id != order_id or owner not in (None, order.user_id):
+        raise Refusal("NOT_FOUND", "you have no order with this id")
+    return order
+
+
+class FillFilter(Paged, schemas.ForUserInMarket):
+    after = Whole(0, 2**63 - 1, about="Only fills later than the one with this tradeId.")
+
+
+@routes.add("GET /v1/fills", "user", Page[replies.Fill], FillFilter)
+def list_fills(
+    call: Call, window: Window, user_id: str | None = None, **filters: Any
+) -> Page[replies.Fill]:
+    """Your fills, newest first. They are complete however far the database is behind."""
+    owner = call.acting_for(user_id)
+    call.desk.finish_inbox()
+    return history.fills(call.desk.store, owner, window, **filters)

@@ -1,0 +1,138 @@
+"""The Flask app: `granian --interface wsgi --factory app.web:create_app`."""
+
+import logging
+import random
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from flask import Flask, Request, Response, request
+from redis import RedisError
+from sqlalchemy.exc import InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
+
+from app import logs, pages
+from app.desk import Desk
+from app.routes import GROUPS
+from app.routing import Answer, Call, Route
+from app.statuses import status_of
+from engine import replies
+from engine.errors import Refusal, invalid
+from persistence.store import Store, store_from_environment
+from tasks import admission, measures
+from tasks.admission import Caller
+from tasks.loading import MAX_BODY_BYTES, parse_json, printable
+
+log = logging.getLogger(__name__)
+_to_json = msgspec.json.Encoder().encode
+
+
+def create_app(store: Store | None = None) -> Flask:
+    logs.configure()
+    desk = Desk(store or store_from_environment())
+    app = Flask(__name__)
+    # One byte to spare: a body of unstated length is cut off here, and must then show as too long.
+    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES + 1
+    app.url_map.merge_slashes = False
+    for group in GROUPS:
+        for route in group.all:
+            rule = route.path.replace("{", "<").replace("}", ">")
+            name = f"{route.method} {route.path}"
+            app.add_url_rule(rule, name, _view(desk, route), methods=[route.method])
+    app.register_blueprint(pages.blueprint(desk))
+
+    @app.errorhandler(Exception)
+    def answer_error(error: Exception) -> Response:
+        return _error_response(desk, error)
+
+    return app
+
+
+def _view(desk: Desk, route: Route) -> Callable[..., Response]:
+    def view(**path: str) -> Response:
+        current: Request = request._get_current_object()  # type: ignore[attr-defined]
+        environ = current.environ
+        address = desk.address_of(environ["REMOTE_ADDR"], environ.get("HTTP_X_FORWARDED_FOR"))
+        caller = _identify(desk, environ.get("HTTP_AUTHORIZATION"), address)
+        if route.schema and route.path.startswith(("/v1/", "/order/", "/readyz")):
+            desk.charge(caller, address, (route.message,))
+        desk.require(caller, route.access)
+        result = route.run(Call(desk, current, caller, address), _data(current, route, path))
+        return _respond(result if isinstance(result, Answer) else Answer(result, route.status))
+
+    return view
+
+
+def _identify(desk: Desk, authorization: str | None, address: str) -> Caller | None:
+    if authorization is None:
+        return None
+    scheme, _, key = authorization.partition(" ")
+    try:
+        if scheme.lower() != "bearer":
+            raise admission.unauthenticated()
+        return desk.identify(key.strip())
+    except Refusal:
+        desk.charge(None, address, (None,))
+        raise
+
+
+def _data(current: Request, route: Route, path: dict[str, str]) -> Any:
+    """The fields from the body, the query and the path, together."""
+    body = current.get_data() if route.has_body or current.content_length else b""
+    if len(body) > MAX_BODY_BYTES:
+        raise RequestEntityTooLarge
+    data = parse_json(body) if body else {}
+    named = (
+        [*path.items(), *current.args.items(multi=True)] if current.query_string else path.items()
+    )
+    if isinstance(data, dict):
+        for name, value in named:
+            if value and data.setdefault(name, value) != value:
+                raise invalid(printable(name), "is given twice, with different values")
+    return data
+
+
+def _respond(answer: Answer) -> Response:
+    body = answer.body if isinstance(answer.body, bytes) else _to_json(answer.body)
+    return Response(body, answer.status, content_type=answer.media_type)
+
+
+def _error_response(desk: Desk, error: Exception) -> Response:
+    request_id = f"{random.getrandbits(48):012x}"
+    refusal, status = _explain(error)
+    if status == 500 or (status > 500 and request.path != "/readyz" and logs.is_news(status)):
+        log.warning(
+            "request=%s %s %s: %d %s",
+            request_id, request.method, printable(request.path), status, refusal.message,
+            exc_info=error if status == 500 else None,
+        )  # fmt: skip
+    desk.store.counters.add(measures.of_error("http", refusal.code))
+    response = _respond(Answer({"error": replies.error(refusal).payload}, status))
+    response.headers["X-Request-Id"] = request_id
+    if status in (429, 503):
+        response.headers["Retry-After"] = str(getattr(error, "retry_after_s", 1))
+    elif status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    elif isinstance(error, MethodNotAllowed):
+        response.headers["Allow"] = ", ".join(sorted(error.valid_methods or ()))
+    return response
+
+
+def _explain(error: Exception) -> tuple[Refusal, int]:
+    if isinstance(error, Refusal):
+        refusal = error
+    elif isinstance(error, RedisError):
+        refusal = Refusal("UNAVAILABLE", "Redis cannot be reached; try again shortly")
+    elif isinstance(error, OperationalError | InterfaceError | PoolTimeout):
+        refusal = Refusal("UNAVAILABLE", "the database cannot be reached; try again shortly")
+    elif isinstance(error, RequestEntityTooLarge):
+        refusal = Refusal("TOO_LARGE", f"a body may have at most {MAX_BODY_BYTES} bytes")
+    elif isinstance(error, HTTPException) and error.code in (404, 405):
+        message = f"there is no route {request.method} {printable(request.path)}; see /docs"
+        return Refusal("NOT_FOUND", message), error.code
+    elif isinstance(error, HTTPException):
+        refusal = Refusal("MALFORMED", "the request could not be read")
+    else:
+        return Refusal("OUTCOME_UNKNOWN", "the server hit an error; its log has the details"), 500
+    return refusal, status_of(refusal.code)
