@@ -1,0 +1,1 @@
+"""Oddsmith's command line and Python client."""

@@ -1,0 +1,40 @@
+"""The `oddsmith` command. A command's module is imported only when it runs, so help is quick."""
+
+from importlib import import_module
+
+import click
+
+# Section of the help, module, and each command's name and summary.
+_COMMANDS = {
+    ("Run an exchange", "running"): {
+        "up": "Run the whole exchange on this machine.",
+        "status": "Show health, queue lengths, rates and database lag.",
+        "keys": "Show the operator's key, Flower's login and the servers' URLs.",
+        "migrate": "Check Redis and bring the database's schema up to date.",
+    },
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for summaries in _COMMANDS.values() for name in summaries]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for (_, module), summaries in _COMMANDS.items():
+            if cmd_name in summaries:
+                found = import_module(f"oddsmith.cli.{module}")
+                command: click.Command = getattr(found, cmd_name.replace("-", "_"))
+                command.help = f"{summaries[cmd_name]}\n\n{command.callback.__doc__ or ''}"
+                return command
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for (section, _), summaries in _COMMANDS.items():
+            with formatter.section(section):
+                formatter.write_dl(list(summaries.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="oddsmith")
+def main() -> None:
+    """Oddsmith, an exchange for yes/no prediction markets."""

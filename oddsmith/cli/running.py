@@ -1,0 +1,114 @@
+"""Starting an exchange, and seeing how it is."""
+
+import json
+import os
+import shlex
+import shutil
+import signal
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from oddsmith.cli.options import data_dir_option, json_option
+from oddsmith.cli.servers import names_own_servers, plain_errors, used_folder
+from oddsmith.folder import DataFolder
+from oddsmith.local.supervisor import Supervisor
+from persistence import redis_server
+from persistence.settings import Settings
+from persistence.store import Store, store_from_environment
+
+
+@click.command()
+@data_dir_option
+@click.option("--port", type=click.IntRange(1, 65533), default=8000, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+def up(data_dir: Path | None, port: int, host: str) -> None:
+    """The API is on PORT, the WebSocket gateway on PORT+1 and Flower on PORT+2. Without
+    REDIS_URL and DATABASE_URL it keeps a private Redis and SQLite in the data folder.
+    """
+    stop = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: stop.set())
+    os.umask(0o077)
+    folder = DataFolder(data_dir) if data_dir else DataFolder.default()
+    supervisor = Supervisor(folder, os.environ, stop)
+    with plain_errors(), suppress(KeyboardInterrupt), supervisor.holding_folder():
+        supervisor.start_exchange(host, port)
+        option = f" --data-dir {shlex.quote(str(folder.path))}" if data_dir else ""
+        click.echo(
+            "Oddsmith is running. Ctrl-C stops it.\n"
+            f"  API       {supervisor.url}  (reference at /docs)\n"
+            f"  Flower    {supervisor.environment['ODDSMITH_FLOWER_URL']}\n"
+            f"  Data      {folder.path}\n"
+            f"  Keys      {_own_command()} keys{option}"
+        )
+        supervisor.supervise()
+
+
+@click.command()
+@data_dir_option
+@json_option
+def status(data_dir: Path | None, as_json: bool) -> None:
+    """Exits with 1 unless the exchange is healthy."""
+    from tasks import status as exchange_status
+
+    run: dict[str, Any] = {"environment": os.environ, "pids": {}}
+    if not names_own_servers(data_dir):
+        folder = used_folder(data_dir)
+        if not folder.is_running():
+            raise click.ClickException(f"the exchange in {folder.path} is not running")
+        run = folder.last_run()
+    with plain_errors():
+        found = exchange_status.read(Store(Settings.read(run["environment"])))
+    if as_json:
+        click.echo(json.dumps(msgspec.to_builtins(found) | {"pids": run["pids"]}, indent=2))
+    else:
+        latency = f"median <= {found.latency_median_ms} ms, p99 <= {found.latency_p99_ms} ms"
+        lines = [
+            ("Health", "healthy" if found.healthy else "NOT HEALTHY"),
+            *(("Problem", problem) for problem in found.problems),
+            *(("Warning", warning) for warning in found.warnings),
+            ("Leader", f"{found.leader or 'none'} ({found.failovers} failovers)"),
+            ("Rate", f"{found.orders_per_second} orders/s, {found.commands_per_second} commands/s"),
+            ("Latency", latency if found.latency_median_ms else "no recent commands"),
+            ("Queues", ", ".join(f"{name} {length}" for name, length in found.queues.items())),
+            ("SQL lag", f"{found.persistence_lag} entries, {found.unsaved_rows} rows"),
+            ("Processes", ", ".join(f"{name} {pid}" for name, pid in run["pids"].items())),
+        ]
+        click.echo("\n".join(f"{label:<10}{text}" for label, text in lines if text))
+    if not found.healthy:
+        raise SystemExit(1)
+
+
+@click.command()
+@data_dir_option
+def keys(data_dir: Path | None) -> None:
+    """The lines suit a shell: eval "$(oddsmith keys)". Flower's user name is operator."""
+    environment = used_folder(data_dir).last_run()["environment"]
+    for name in ("ODDSMITH_OPERATOR_KEY", "ODDSMITH_FLOWER_PASSWORD", "REDIS_URL", "DATABASE_URL"):
+        note = "  # user: operator" if "FLOWER" in name else ""
+        click.echo(f"{name}={shlex.quote(environment.get(name, ''))}{note}")
+
+
+@click.command()
+def migrate() -> None:
+    """This is the Procfile's release step. It reads REDIS_URL and DATABASE_URL."""
+    from persistence import schema
+
+    with plain_errors():
+        store = store_from_environment()
+        if not store.settings.allow_unsafe_redis:
+            redis_server.require_durable(store.redis)
+        schema.migrate(store.database)
+
+
+def _own_command() -> str:
+    """How to run this program again from the same shell."""
+    beside_python = Path(sys.executable).with_name("oddsmith")
+    return "oddsmith" if shutil.which("oddsmith") else shlex.quote(str(beside_python))

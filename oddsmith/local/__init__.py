@@ -1,0 +1,1 @@
+"""Running a whole exchange on this machine, as `oddsmith up` does."""
