@@ -1,0 +1,101 @@
+"""A load generator light enough to share two cores with what it measures. Loopback only."""
+
+import asyncio
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import cycle
+
+import httptools
+import msgspec
+import uvloop
+
+# From a reply's body, how many orders succeeded and how many of those traded.
+Tally = Callable[[bytes], tuple[int, int]]
+
+
+@dataclass
+class Run:
+    seconds: float = 0
+    orders: int = 0
+    traded: int = 0
+    latencies_s: list[float] = field(default_factory=list)
+
+    @property
+    def rate(self) -> float:
+        return self.orders / self.seconds
+
+    def latency_ms(self, percentile: int) -> float:
+        return statistics.quantiles(self.latencies_s, n=100)[percentile - 1] * 1000
+
+    def count(self, tally: tuple[int, int], sent_at: float) -> None:
+        self.orders += tally[0]
+        self.traded += tally[1]
+        self.latencies_s.append(time.perf_counter() - sent_at)
+
+
+def post(path: str, body: object, key: str | None = None) -> bytes:
+    content = msgspec.json.encode(body)
+    authorization = f"Authorization: Bearer {key}\r\n" if key else ""
+    return (
+        f"POST {path} HTTP/1.1\r\nHost: 127.0.0.1\r\n{authorization}"
+        f"Content-Type: application/json\r\nContent-Length: {len(content)}\r\n\r\n"
+    ).encode() + content
+
+
+class _HttpClient(asyncio.Protocol):
+    """Sends its next request when the last is answered, until the time is up."""
+
+    def __init__(self, requests: list[bytes], tally: Tally, run: Run) -> None:
+        self._requests, self._tally, self._run = cycle(requests), tally, run
+        self._parser = httptools.HttpResponseParser(self)
+        self._body = b""
+        self.done = asyncio.get_running_loop().create_future()
+        self.stop_at = 0.0
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        self._transport = transport
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self.done.set_result(None)
+
+    def data_received(self, data: bytes) -> None:
+        self._parser.feed_data(data)
+
+    def send(self) -> None:
+        self._body, self._sent_at = b"", time.perf_counter()
+        if self._sent_at < self.stop_at:
+            self._transport.write(next(self._requests))
+        else:
+            self._transport.close()
+
+    def on_body(self, body: bytes) -> None:
+        self._body += body
+
+    def on_message_complete(self) -> None:
+        if self._parser.get_status_code() < 300:
+            self._run.count(self._tally(self._body), self._sent_at)
+        self.send()
+
+
+def over_http(port: int, clients: list[list[bytes]], tally: Tally, seconds: float) -> Run:
+    """One keep-alive connection for each list of requests."""
+    run = Run()
+
+    async def drive() -> None:
+        connected = [_HttpClient(requests, tally, run) for requests in clients]
+        for client in connected:
+            loop = asyncio.get_running_loop()
+            await loop.create_connection(lambda client=client: client, "127.0.0.1", port)  # type: ignore[misc]
+        started = time.perf_counter()
+        for client in connected:
+            client.stop_at = started + seconds
+            client.send()
+        await asyncio.wait_for(asyncio.gather(*(c.done for c in connected)), seconds + 60)
+        run.seconds = time.perf_counter() - started
+        if run.seconds < seconds:
+            raise RuntimeError("the server closed its connections")
+
+    uvloop.run(drive())
+    return run

@@ -1,0 +1,101 @@
+"""The exchanges under test, each started afresh as its own documentation says."""
+
+import shlex
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+import msgspec
+
+from benchmarks import flow, load
+from oddsmith.local import ports
+from oddsmith.local.process import procfile
+from oddsmith.local.scratch import DatabaseKind, ScratchExchange, wait_for
+
+MARKET = "bench"
+TRADERS = 64
+CASH = 10**10
+REPOSITORY = Path(__file__).parent.parent
+
+
+@dataclass
+class Venue:
+    port: int
+    request: Callable[[flow.Order], bytes]
+    tally: load.Tally
+
+
+@dataclass
+class Oddsmith(Venue):
+    exchange: ScratchExchange
+    operator: httpx.Client
+    keys: list[str]
+
+
+class _Placed(msgspec.Struct, rename="camel"):
+    executed_qty: int
+
+
+_decode_placed = msgspec.json.Decoder(_Placed).decode
+
+
+def _tally_placed(body: bytes) -> tuple[int, int]:
+    return 1, bool(_decode_placed(body).executed_qty)
+
+
+def order_data(order: flow.Order, market: str = MARKET) -> dict[str, object]:
+    return {"market": market, **flow.as_yes_or_no(order)}
+
+
+@contextmanager
+def oddsmith(database: DatabaseKind = "sqlite", traders: int = TRADERS) -> Iterator[Oddsmith]:
+    """Every process of the Procfile, as shipped, with only the rate limit lifted."""
+    with ScratchExchange(database) as exchange:
+        exchange.start(*(name for name in procfile() if name != "release"))
+        exchange.wait_until_ready()
+        wait_for(lambda: ports.is_listening("127.0.0.1", exchange.port("flower")), "Flower")
+        headers = {"Authorization": f"Bearer {exchange.operator_key}"}
+        with httpx.Client(base_url=exchange.url(), headers=headers, trust_env=False) as operator:
+            operator.post(
+                "/v1/markets", json={"market": MARKET, "title": MARKET}
+            ).raise_for_status()
+            keys = [_fund_user(operator, f"trader{number}") for number in range(traders)]
+
+            def request(order: flow.Order) -> bytes:
+                return load.post("/v1/orders", order_data(order), keys[order.trader])
+
+            yield Oddsmith(exchange.port("web"), request, _tally_placed, exchange, operator, keys)
+
+
+def _fund_user(operator: httpx.Client, user_id: str) -> str:
+    made = operator.post("/v1/users", json={"userId": user_id}).raise_for_status()
+    deposit = {"userId": user_id, "amount": CASH, "txnId": user_id}
+    operator.post("/v1/deposits", json=deposit).raise_for_status()
+    return str(made.json()["apiKey"])
+
+
+@contextmanager
+def textbook() -> Iterator[Venue]:
+    python = f"{shlex.quote(sys.executable)} -m"
+    worker = f"{python} celery -A benchmarks.textbook.celery worker -P solo"
+    with ScratchExchange() as host:  # For its durable Redis and its care of processes.
+        host.environment["BASELINE_REDIS_URL"] = host.environment["REDIS_URL"]
+        host.environment["PYTHONPATH"] = str(REPOSITORY)
+        host.commands |= {
+            "matcher": f"{worker} -Q matching -n matching",
+            "persistence": f"{worker} -Q persistence -n persistence",
+            "web": f"{python} gunicorn -w 2 --threads 16 -b 127.0.0.1:$PORT "
+            "benchmarks.textbook:flask",
+        }
+        host.start("matcher", "persistence", "web")
+        first = {"side": "yes", "price": 1, "quantity": 1}
+        with httpx.Client(base_url=host.url(), trust_env=False, timeout=30) as http:
+            wait_for(lambda: http.post("/orders", json=first).is_success, "the textbook exchange")
+        yield Venue(
+            host.port("web"),
+            lambda order: load.post("/orders", flow.as_yes_or_no(order)),
+            _tally_placed,
+        )
