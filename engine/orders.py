@@ -152,6 +152,9 @@ def _find_open(state: State, command: OrderCommand) -> Order:
 def _check(book: Book, account: Account, order: Order, replaces: Order | None = None) -> None:
     """Refuse an order that is off the grid, not funded, or post-only and crossing."""
     market = book.market
+    # Matching reads a price of 0 as "any price", which only a market order's budget makes safe.
+    if order.type == "limit" and not order.price:
+        raise invalid("price", "must be above 0 on a limit order")
     if order.price % market.tick or order.price >= market.payout:
         raise _bad_price(market, order.price)
     quantity = order.quantity - order.filled
