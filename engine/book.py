@@ -82,6 +82,11 @@ class Book:
         self.stats.best_bid = self.bids.ranks[-1] if self.bids.ranks else None
         self.stats.best_ask = self.market.payout - self.asks.ranks[-1] if self.asks.ranks else None
 
+    def current_ticker(self) -> tuple[object, ...]:
+        """The figures whose change is news on the ticker stream. Volume stands for last price."""
+        stats = self.stats
+        return stats.best_bid, stats.best_ask, stats.volume, stats.open_interest
+
     def depth(self, ladder: Ladder, ranks: list[int]) -> list[tuple[str, str]]:
         """The given levels as the public sees them: YES price with the tick's places, and size."""
         end = -self._spare_digits or None

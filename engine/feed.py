@@ -83,8 +83,7 @@ def _report_trades(touched: Touched) -> None:
 
 def _report_ticker(touched: Touched, book: Book) -> None:
     book.refresh_best_prices()
-    stats = book.stats
-    shown = (stats.best_bid, stats.best_ask, stats.volume, stats.open_interest)
+    stats, shown = book.stats, book.current_ticker()
     if shown != book.ticker:
         book.ticker = shown
         stats.ticker_seq += 1

@@ -86,6 +86,7 @@ class State:
         for book in self.books.values():
             book.bids.changed.clear()
             book.asks.changed.clear()
+            book.ticker = book.current_ticker()
 
     def add_book(self, book: Book) -> None:
         self.books[book.market.id] = book
