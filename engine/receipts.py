@@ -5,6 +5,7 @@ the new ones together with the changes.
 """
 
 from hashlib import blake2b
+from sys import intern
 from typing import TypeVar
 
 import msgspec
@@ -39,8 +40,16 @@ def key_of(command: Command) -> str | None:
 
 def fingerprint_of(command: Command) -> int:
     """A 64-bit digest of the content. A retry may carry a new deadline."""
-    if isinstance(command, CreateOrder) and command.deadline_ms is not None:
-        command = msgspec.structs.replace(command, deadline_ms=None)
+    if isinstance(command, CreateOrder):
+        # The encoder leaves out a default only if it is the very same object, not just equal.
+        command = msgspec.structs.replace(
+            command,
+            deadline_ms=None,
+            action=intern(command.action),
+            type=intern(command.type),
+            time_in_force=intern(command.time_in_force),
+            self_trade=intern(command.self_trade),
+        )
     return int.from_bytes(blake2b(_encode(command), digest_size=8).digest(), signed=True)
 
 
