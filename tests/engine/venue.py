@@ -1,0 +1,137 @@
+"""An engine with what a matcher keeps around it: a clock, receipts and the stored rows."""
+
+from decimal import Decimal
+from itertools import count
+
+import msgspec
+
+from engine import commands, receipts
+from engine.exchange import Exchange
+from engine.money import UNIT
+from engine.records import Changes, Totals
+from persistence import journal
+from persistence.catch_up import merge
+
+START_MS = 1_900_000_000_000
+MARKET = "rain"
+
+
+def money(amount):
+    units = Decimal(str(amount)) * UNIT
+    assert units == int(units), f"{amount} has more than four places"
+    return int(units)
+
+
+def as_json(value):
+    return msgspec.json.decode(msgspec.json.encode(value))
+
+
+class Venue:
+    def __init__(self, **options):
+        self._options = options
+        self._txn_ids = count(1)
+        self.exchange = Exchange(**options)
+        self.now_ms = START_MS
+        self.receipts = {}
+        self.stored = Changes(Totals())
+        self.changes = None  # Of the last message, as is `feed`.
+        self.feed = []
+
+    def begin(self, message=()):
+        keys = set(map(receipts.key_of, message)) & self.receipts.keys()
+        self.exchange.begin(self.now_ms, {key: self.receipts[key] for key in keys})
+
+    def commit(self):
+        result = self.exchange.finish()
+        self.receipts |= result.receipts
+        self.feed = as_json(result.feed)
+        self.changes = result.changes and journal.decode(journal.encode(result.changes))
+        if self.changes:
+            self.stored = merge([self.stored, self.changes])
+        return result
+
+    def restart(self):
+        """Start a new engine from nothing but the rows that the old one reported."""
+        state = journal.decode(journal.encode(self.stored))
+        # SQL returns rows in no promised order.
+        state.orders = [order for order in reversed(state.orders) if order.status == "open"]
+        state.positions = [held for held in reversed(state.positions) if not held.settled]
+        self.exchange = Exchange(state, **self._options)
+
+    def send_all(self, *message, operator=None):
+        """Run the commands as one message, and give each reply's payload as a client reads it."""
+        self.begin(message)
+        payloads = [as_json(self.exchange.apply(each, operator).payload) for each in message]
+        self.commit()
+        return payloads
+
+    def send(self, command, operator=None):
+        return self.send_all(command, operator=operator)[0]
+
+    def wait(self, time_ms):
+        self.now_ms += time_ms
+        self.send_all()
+
+    def open_market(self, payout=10, tick="0.1", market=MARKET, **terms):
+        return self.send(
+            commands.CreateMarket(market, "Rain?", payout=money(payout), tick=money(tick), **terms)
+        )
+
+    def deposit(self, user, amount):
+        return self.send(commands.OnRamp(user, money(amount), f"txn-{next(self._txn_ids)}"))
+
+    def withdraw(self, user, amount):
+        return self.send(commands.OffRamp(user, money(amount), f"txn-{next(self._txn_ids)}"))
+
+    def buy(self, user, quantity, side, price=0, market=MARKET, **terms):
+        return self.send(commands.CreateOrder(user, market, side, quantity, money(price), **terms))
+
+    def sell(self, user, quantity, side, price=0, **terms):
+        return self.buy(user, quantity, side, price, action="sell", **terms)
+
+    def trade(self, yes_buyer, no_buyer, quantity, yes_price):
+        """Give one user YES and another NO, in a market whose payout is 10."""
+        self.buy(no_buyer, quantity, "no", 10 - Decimal(str(yes_price)))
+        assert self.buy(yes_buyer, quantity, "yes", yes_price)["status"] == "filled"
+
+    def cancel(self, user, placed):
+        return self.send(commands.CancelOrder(user, placed["orderId"]))
+
+    def amend(self, user, placed, price=None, quantity=None):
+        price = price and money(price)
+        return self.send(
+            commands.AmendOrder(user, placed["orderId"], price=price, quantity=quantity)
+        )
+
+    def depth(self):
+        depth = self.send(commands.GetDepth(MARKET))
+        return depth["bids"], depth["asks"]
+
+    def market(self):
+        return self.send(commands.GetMarket(MARKET))
+
+    def cash(self, user):
+        """Available and locked."""
+        account = self.send(commands.GetAccount(user))
+        return Decimal(account["available"]), Decimal(account["locked"])
+
+    def position(self, user):
+        (position,) = self.send(commands.GetAccount(user))["positions"]
+        return position
+
+    def stored_order(self, placed):
+        (order,) = (row for row in self.stored.orders if str(row.id) == placed["orderId"])
+        return order
+
+
+def funded_venue(**market_terms):
+    """One open market, and users A, B and C with 1,000 each."""
+    venue = Venue()
+    venue.open_market(**market_terms)
+    for user in "ABC":
+        venue.deposit(user, 1000)
+    return venue
+
+
+def fills(placed):
+    return [(fill["qty"], fill["price"]) for fill in placed["fills"]]
