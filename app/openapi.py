@@ -13,6 +13,7 @@ from app.routing import Route
 from engine import replies
 from tasks.admission import MESSAGES
 from tasks.loading import whole
+from tasks.schemas import ForUser
 
 _WHO = {"open": "anyone", "public": "anyone", "user": "user", "operator": "operator"}
 _ERROR = {"$ref": "#/components/responses/Error"}
@@ -68,7 +69,11 @@ def _operation(title: str, route: Route, reply: dict[str, Any]) -> dict[str, Any
         "responses": responses,
     }
     if route.schema is None:
-        return operation | {"requestBody": {"required": True, "content": _json(_BATCH)}}
+        user = whole(ForUser).fields["user_id"].json_schema  # type: ignore[attr-defined]
+        return operation | {
+            "parameters": [{"name": "userId", "in": "query", "required": False, "schema": user}],
+            "requestBody": {"required": True, "content": _json(_BATCH)},
+        }
 
     parameters, body = [], {}
     fields: dict[Any, Any] = {f.data_key: f for f in whole(route.schema).fields.values()}

@@ -1,6 +1,6 @@
 """How a route is declared: once, for its permission, its checks and its OpenAPI entry."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,11 +9,12 @@ from flask import Request
 from sqlalchemy import Connection
 
 from app.desk import Desk
+from engine.errors import invalid
 from persistence.paging import Window
 from tasks import admission, chains
 from tasks.admission import MESSAGES, Access, Caller
 from tasks.fields import Whole
-from tasks.loading import Schema, load
+from tasks.loading import Schema, load, printable
 from tasks.schemas import Nothing, page_size
 
 T = TypeVar("T")
@@ -72,6 +73,14 @@ class Route:
     @property
     def has_body(self) -> bool:
         return self.method in ("POST", "PUT", "PATCH")
+
+
+def add_fields(data: dict[str, Any], named: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    """Add the fields of a path or a query. An empty one counts as left out."""
+    for name, value in named:
+        if value and data.setdefault(name, value) != value:
+            raise invalid(printable(name), "is given twice, with different values")
+    return data
 
 
 class Paged(Schema):

@@ -3,6 +3,7 @@
 import logging
 import random
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -15,14 +16,16 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTo
 from app import logs, pages
 from app.desk import Desk
 from app.routes import GROUPS
-from app.routing import Answer, Call, Route
+from app.routing import Answer, Call, Route, add_fields
 from app.statuses import status_of
 from engine import replies
-from engine.errors import Refusal, invalid
+from engine.errors import Refusal
 from persistence.store import Store, store_from_environment
 from tasks import admission, measures
 from tasks.admission import Caller
 from tasks.loading import MAX_BODY_BYTES, parse_json, printable
+
+MAX_SKIPPED_BYTES = 10 * MAX_BODY_BYTES
 
 log = logging.getLogger(__name__)
 _to_json = msgspec.json.Encoder().encode
@@ -54,7 +57,7 @@ def _view(desk: Desk, route: Route) -> Callable[..., Response]:
         current: Request = request._get_current_object()  # type: ignore[attr-defined]
         environ = current.environ
         address = desk.address_of(environ["REMOTE_ADDR"], environ.get("HTTP_X_FORWARDED_FOR"))
-        caller = _identify(desk, environ.get("HTTP_AUTHORIZATION"), address)
+        caller = _identify(desk, route, environ.get("HTTP_AUTHORIZATION"), address)
         if route.schema and route.path.startswith(("/v1/", "/order/", "/readyz")):
             desk.charge(caller, address, (route.message,))
         desk.require(caller, route.access)
@@ -64,7 +67,7 @@ def _view(desk: Desk, route: Route) -> Callable[..., Response]:
     return view
 
 
-def _identify(desk: Desk, authorization: str | None, address: str) -> Caller | None:
+def _identify(desk: Desk, route: Route, authorization: str | None, address: str) -> Caller | None:
     if authorization is None:
         return None
     scheme, _, key = authorization.partition(" ")
@@ -73,24 +76,42 @@ def _identify(desk: Desk, authorization: str | None, address: str) -> Caller | N
             raise admission.unauthenticated()
         return desk.identify(key.strip())
     except Refusal:
+        if route.access == "open":  # An expired session must not stand in the way of signing in.
+            return None
         desk.charge(None, address, (None,))
         raise
 
 
 def _data(current: Request, route: Route, path: dict[str, str]) -> Any:
     """The fields from the body, the query and the path, together."""
-    body = current.get_data() if route.has_body or current.content_length else b""
+    body = current.get_data() if route.has_body or _sent_body(current) else b""
     if len(body) > MAX_BODY_BYTES:
         raise RequestEntityTooLarge
     data = parse_json(body) if body else {}
-    named = (
-        [*path.items(), *current.args.items(multi=True)] if current.query_string else path.items()
-    )
     if isinstance(data, dict):
-        for name, value in named:
-            if value and data.setdefault(name, value) != value:
-                raise invalid(printable(name), "is given twice, with different values")
+        add_fields(data, path.items())
+        if current.query_string:
+            add_fields(data, current.args.items(multi=True))
     return data
+
+
+def _sent_body(current: Request) -> bool:
+    return bool(current.content_length) or "HTTP_TRANSFER_ENCODING" in current.environ
+
+
+def _skip_body(current: Request) -> bool:
+    """Read what is left of a refused body, or the server drops the connection without a word."""
+    if not _sent_body(current):
+        return True
+    if (current.content_length or 0) > MAX_SKIPPED_BYTES:
+        return False
+    skipped = 0
+    with suppress(OSError):
+        while skipped <= MAX_SKIPPED_BYTES:
+            if not (piece := current.environ["wsgi.input"].read(65_536)):
+                return True
+            skipped += len(piece)
+    return False
 
 
 def _respond(answer: Answer) -> Response:
@@ -110,6 +131,8 @@ def _error_response(desk: Desk, error: Exception) -> Response:
     desk.store.counters.add(measures.of_error("http", refusal.code))
     response = _respond(Answer({"error": replies.error(refusal).payload}, status))
     response.headers["X-Request-Id"] = request_id
+    if not _skip_body(request):
+        response.headers["Connection"] = "close"
     if status in (429, 503):
         response.headers["Retry-After"] = str(getattr(error, "retry_after_s", 1))
     elif status == 401:

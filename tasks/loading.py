@@ -2,7 +2,7 @@
 
 import json
 import re
-from decimal import Decimal, DecimalException
+from decimal import Context, Decimal, DecimalException
 from functools import cache, lru_cache
 from typing import Any, ClassVar
 
@@ -15,6 +15,12 @@ MAX_FIELDS = 50
 
 # Numbers stay exact. NaN and Infinity get as far as their field, which refuses them by name.
 _parse = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal).decode
+# Slower, for a text with a number too long for Python to hold. It reads that one as NaN.
+_parse_outsized = json.JSONDecoder(
+    parse_float=lambda text: Decimal(text, Context(traps=[])),
+    parse_int=lambda text: int(text) if len(text) < 100 else Decimal("NaN"),
+    parse_constant=Decimal,
+).decode
 
 
 class Schema(marshmallow.Schema):
@@ -35,13 +41,20 @@ def camel(name: str) -> str:
 
 def parse_json(text: bytes | str) -> Any:
     try:
-        return _parse(text if isinstance(text, str) else text.decode("utf-8-sig"))
+        return _parse_any(text if isinstance(text, str) else text.decode("utf-8-sig"))
     except RecursionError:
         raise Refusal("MALFORMED", "the JSON is nested too deeply") from None
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
         raise Refusal("MALFORMED", f"this is not valid JSON: {error}") from None
+
+
+def _parse_any(text: str) -> Any:
+    try:
+        return _parse(text)
+    except json.JSONDecodeError:
+        raise
     except (ValueError, DecimalException):
-        raise Refusal("MALFORMED", "the JSON holds a number that is far too large") from None
+        return _parse_outsized(text)
 
 
 def load(schema: type[Schema], data: object) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any, get_args
 from redis import RedisError
 
 from app.limits import MAX_BATCH
-from app.routing import Call, Paged, Routes
+from app.routing import Call, Paged, Routes, add_fields
 from engine import replies
 from engine.commands import CreateOrder
 from engine.errors import Refusal, invalid
@@ -14,9 +14,10 @@ from engine.records import OrderStatus
 from persistence import history, redis_server
 from persistence.paging import Page, Window
 from tasks import envelope, schemas
+from tasks.admission import MESSAGES
 from tasks.envelope import RawReply, Request
 from tasks.fields import Choice, MarketId, Token, UserId, Whole
-from tasks.loading import Schema, printable
+from tasks.loading import Schema, load, printable, whole
 
 routes = Routes("Trading")
 
@@ -47,6 +48,11 @@ def batch(call: Call, items: Any) -> list[RawReply]:
         raise Refusal("TOO_LARGE", f"a batch may have at most {MAX_BATCH} messages")
     names = [item.get("type") if type(item) is dict else None for item in items]
     call.desk.charge(call.caller, call.address, names or [None])
+    query = load(schemas.ForUser, add_fields({}, call.request.args.items(multi=True)))
+    if query:
+        user_id = call.acting_for(query["user_id"])
+        for name, item in zip(names, items, strict=True):
+            _name_user(name, item, user_id)
 
     requests: list[Request] = []
     refusals: dict[int, RawReply] = {}
@@ -59,6 +65,15 @@ def batch(call: Call, items: Any) -> list[RawReply]:
     for index, answer in refusals.items():
         answers.insert(index, answer)
     return answers
+
+
+def _name_user(name: object, item: Any, user_id: str) -> None:
+    """Give the query's user to a message that is about a user and names none."""
+    message = MESSAGES.get(name.upper()) if isinstance(name, str) else None
+    if message and "user_id" in whole(message.schema).fields:
+        data = item.setdefault("data", {})
+        if type(data) is dict and data.get("userId") is None:
+            data["userId"] = user_id
 
 
 def _data_of(item: object) -> object:
@@ -90,12 +105,15 @@ class Initiate(Schema):
         about="yes or no buys that side at its own price; buy and sell trade YES.",
     )
     user_id = UserIdOrNumber(data_key="userid")
+    alias = UserId(data_key="userId", about="The same as userid, spelt as on other routes.")
     kind = Choice(("LO", "MO"), data_key="order_type", about="A limit order unless MO.")
     client_order_id = Token()
 
     def check(self, fields: dict[str, Any]) -> None:
         if fields.get("kind") != "MO" and "price" not in fields:
             raise invalid("l1_expected_price", "is required on a limit order")
+        if (alias := fields.pop("alias", None)) and fields.setdefault("user_id", alias) != alias:
+            raise invalid("userid", "and userId name different users")
 
 
 class Initiated(replies.Payload):
