@@ -1,0 +1,67 @@
+"""What the exchange says about itself."""
+
+import json
+import re
+
+import pytest
+
+from app.routes import GROUPS
+from tests.app.steps import has
+from tests.harness import Caller, ok
+
+
+def test_the_exchange_gives_its_version_limits_and_stream_address(exchange):
+    described = ok(exchange.nobody.get("/v1/exchange"))
+    assert re.fullmatch(r"\d+\.\d+\.\d+", described["version"])
+    has(described, streamUrl=f"{exchange.url('stream')}/", signUp=False, membersOnly=False)
+    has(described["limits"], batchSize=500, pageSize=1000, quantity=10**9)
+    assert described["limits"]["openOrders"] >= 10_000
+
+
+@pytest.mark.parametrize("path", ["/healthz", "/readyz", "/v1/exchange", "/openapi.json", "/docs"])
+@pytest.mark.parametrize("key", [None, "long-since-revoked"])
+def test_health_and_documents_need_no_working_key(exchange, path, key):
+    assert Caller(exchange.http, key).get(path).status_code == 200
+
+
+def test_the_openapi_document_has_every_route_and_no_loose_ends(exchange):
+    document = ok(exchange.nobody.get("/openapi.json"))
+    operations = {
+        (method.upper(), path): operation
+        for path, methods in document["paths"].items()
+        for method, operation in methods.items()
+    }
+    assert set(operations) == {(r.method, r.path) for group in GROUPS for r in group.all}
+    assert len({operation["operationId"] for operation in operations.values()}) == len(operations)
+    for (_, path), operation in operations.items():
+        assert operation["summary"]
+        in_path = {one["name"] for one in operation.get("parameters", ()) if one["in"] == "path"}
+        assert in_path == set(re.findall(r"{(\w+)}", path))
+    for kind, name in re.findall(r'"\$ref": "#/components/(\w+)/([^"]+)"', json.dumps(document)):
+        assert name in document["components"][kind]
+        assert re.fullmatch(r"[\w.-]+", name)
+
+
+def test_the_openapi_document_describes_a_real_order(exchange, market, alice):
+    document = ok(exchange.nobody.get("/openapi.json"))
+    operation = document["paths"]["/v1/orders"]["post"]
+    body = operation["requestBody"]["content"]["application/json"]["schema"]
+    assert sorted(body["required"]) == ["market", "quantity", "side"]
+    assert {"200", "201"} <= set(operation["responses"])
+    shape = document["components"]["schemas"]["OrderPlaced"]
+    placed = ok(alice.order(market, "yes", 5, 1))
+    assert set(shape["required"]) <= set(placed) <= set(shape["properties"])
+
+
+def test_the_docs_page_lists_every_route_and_loads_nothing_from_elsewhere(exchange):
+    page = exchange.nobody.get("/docs")
+    assert page.headers["Content-Type"].startswith("text/html")
+    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+    for route in (route for group in GROUPS for route in group.all):
+        assert f"<b>{route.method}</b> <code>{route.path}</code>" in page.text
+    for link in set(re.findall(r'(?:href|src)="([^"]+)"', page.text)):
+        if link.startswith("#"):
+            assert f'id="{link[1:]}"' in page.text
+        else:
+            assert re.match(r"/\w", link)
+            assert exchange.nobody.get(link).status_code == 200
