@@ -148,6 +148,12 @@ class GetFees(Query, tag="GET_FEES"):
     pass
 
 
+class GetLedgers(Query, tag="GET_LEDGERS"):
+    """For the audit: the very rows that memory holds for some users."""
+
+    user_ids: list[str]
+
+
 class Tick(Query, tag="TICK"):
     """Asks nothing. Like any message, it makes the matcher run what is due."""
 

@@ -33,6 +33,7 @@ RULES: dict[type[Command], tuple[Callable[[State, Any], object], str]] = {
     commands.GetAccount: (queries.get_account, "ACCOUNT"),
     commands.GetMarket: (queries.get_market, "MARKET"),
     commands.GetFees: (queries.get_fees, "FEES"),
+    commands.GetLedgers: (queries.get_ledgers, "LEDGERS"),
     commands.Tick: (lambda state, command: {}, "TICKED"),
 }
 

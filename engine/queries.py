@@ -1,14 +1,19 @@
 """Answers from memory, which are never stale."""
 
+from copy import copy
+
 from engine import feed, markets, orders, replies
-from engine.commands import GetAccount, GetDepth, GetFees, GetMarket, GetOpenOrders
+from engine.commands import GetAccount, GetDepth, GetFees, GetLedgers, GetMarket, GetOpenOrders
 from engine.errors import Refusal
 from engine.money import cash_text
-from engine.records import FEE_ACCOUNT
+from engine.records import FEE_ACCOUNT, Balance, Order, Position
 from engine.state import State
 
 # Keeps a message full of large reads from holding up trading.
 MAX_ROWS_LISTED = 200_000
+
+# A user's balance, unsettled positions and open orders.
+Ledger = tuple[Balance, list[Position], list[Order]]
 
 
 def get_depth(state: State, command: GetDepth) -> replies.Depth:
@@ -59,6 +64,20 @@ def get_fees(state: State, command: GetFees) -> replies.Fees:
         earned=cash_text(sum(earned.values())),
         by_market={market: cash_text(fees) for market, fees in earned.items()},
     )
+
+
+def get_ledgers(state: State, command: GetLedgers) -> list[Ledger]:
+    """Copies, since a later command in the message may change the rows before they are sent."""
+    return [
+        (
+            copy(account.balance),
+            list(map(copy, account.positions.values())),
+            list(map(copy, account.orders.values())),
+        )
+        for user_id in command.user_ids
+        # A user whom this message has changed does not have the new `seq` yet.
+        if user_id not in state.touched.balances and (account := state.account(user_id))
+    ]
 
 
 def count_listed(state: State, rows: int) -> None:

@@ -43,16 +43,17 @@ class DataFolder:
         draft.replace(self.path / name)
 
     def last_run(self) -> dict[str, Any]:
-        """What `up` last recorded: `url`, `environment`, `pid`, `started` and `pids`."""
+        """What `up` last recorded: its `url`, `pid` and `started`, the `pids` of its processes,
+        the settings that it was `given` and the whole `environment` that it made of them.
+        """
         try:
             run: dict[str, Any] = json.loads((self.path / "run.json").read_text())
         except FileNotFoundError:
             return {}
         return run
 
-    def record_run(self, url: str, environment: dict[str, str], pids: dict[str, int]) -> None:
+    def record_run(self, **run: object) -> None:
         own = psutil.Process()
-        run = {"url": url, "environment": environment, "pids": pids}
         self.write("run.json", json.dumps(run | {"pid": own.pid, "started": own.create_time()}))
 
     def is_running(self) -> bool:

@@ -1,6 +1,6 @@
 """Moving many of the engine's records in and out of SQL, as plain tuples."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import msgspec
@@ -53,16 +53,24 @@ def _convert(rows: Iterable[Iterable[Any]], record: type[R]) -> list[R]:
 
 
 def _write(connection: Connection, table: Table, rows: Collection[Record], conflict: str) -> None:
+    if rows:
+        names = next(iter(rows)).__struct_fields__
+        insert_tuples(connection, table, names, list(map(msgspec.structs.astuple, rows)), conflict)
+
+
+def insert_tuples(
+    connection: Connection,
+    table: Table,
+    names: Sequence[str],
+    rows: list[tuple[Any, ...]],
+    conflict: str = "",
+) -> None:
     """Goes past SQLAlchemy's handling of each value, which costs more than the insert itself."""
-    if not rows:
-        return
-    names = next(iter(rows)).__struct_fields__
     columns = ", ".join(f'"{name}"' for name in names)
     into = f"INSERT INTO {table.name} ({columns})"
     if connection.dialect.name == "sqlite":
         marks = ", ".join("?" * len(names))
-        tuples = list(map(msgspec.structs.astuple, rows))
-        connection.exec_driver_sql(f"{into} VALUES ({marks}) {conflict}", tuples)
+        connection.exec_driver_sql(f"{into} VALUES ({marks}) {conflict}", rows)
         return
     # psycopg2 would send one statement for each row; one JSON array is many times faster.
     values = ", ".join(
@@ -71,5 +79,5 @@ def _write(connection: Connection, table: Table, rows: Collection[Record], confl
     )
     connection.exec_driver_sql(
         f"{into} SELECT {values} FROM jsonb_array_elements(%s) AS row {conflict}",
-        (msgspec.json.encode(list(rows)).decode(),),
+        (msgspec.json.encode(rows).decode(),),
     )

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from engine.records import Changes
 from persistence import bulk, candles, cursors, journal, tables, views
-from persistence.cursors import BrokenHistory, Cursor, Step
+from persistence.cursors import Cursor, Step
 from persistence.journal import TradesOnly
 from persistence.store import Store
 
@@ -64,6 +64,14 @@ def trim_journal(store: Store) -> None:
         store.journal.trim(cursor.history, cursor.seq, cursor.totals.rows)
 
 
+def drain(store: Store) -> None:
+    """Save everything acknowledged so far, here and now, whether or not a worker is running."""
+    head = store.journal.position().head
+    while min(cursor.seq for cursor in _read_cursors(store).values()) < head:
+        for step in (save_trades, save_candles, save_orders, trim_fills, trim_journal):
+            step(store)
+
+
 def merge(entries: list[Changes]) -> Changes:
     """One set of changes with the latest state of each row."""
     return Changes(
@@ -93,14 +101,12 @@ def _run(
     write: Callable[[Connection, list[Entry]], None],
 ) -> int:
     """Save one transaction's worth of entries, and say how many that was."""
-    # Redis is read first, so what it says was saved cannot be ahead of a sound database.
     position = store.journal.position()
     everyone = _read_cursors(store)
     cursor = everyone[step]
-    if position.history is None or (cursor.history is None and position.head == 0):
-        return 0
-    if cursor.history != position.history or cursor.seq < position.saved:
-        raise BrokenHistory(f"the database's {step} stop at entry {cursor.seq}")
+    if cursor.history is None and not position.head:
+        return 0  # No matcher has started yet.
+    cursors.check_join(position, store.journal.position().head, everyone)
 
     # No other table is ever ahead of the trades, so the orders' cursor is a state to go back to.
     last = position.head if step == "trades" else everyone["trades"].seq

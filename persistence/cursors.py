@@ -7,6 +7,7 @@ from sqlalchemy import Connection, select, update
 
 from engine.records import Totals
 from persistence import tables
+from persistence.journal import Position
 from persistence.settings import SetupError
 
 Step = Literal["trades", "candles", "orders"]
@@ -20,6 +21,7 @@ class Cursor(NamedTuple):
 
 class BrokenHistory(SetupError):
     def __init__(self, cause: str) -> None:
+        self.cause = cause
         super().__init__(
             f"The journal in Redis does not join up with the database: {cause}. If REDIS_URL or "
             "DATABASE_URL names the wrong server, correct it. If Redis lost its data or the "
@@ -32,6 +34,19 @@ def read(connection: Connection) -> dict[Step, Cursor]:
         step: Cursor(history, seq, Totals(*totals))
         for step, history, seq, *totals in connection.execute(select(tables.cursors))
     }
+
+
+def check_join(before: Position, head_after: int, saved: dict[Step, Cursor]) -> None:
+    """`before` was read before the cursors, and `head_after` after them."""
+    behind, ahead = min(c.seq for c in saved.values()), max(c.seq for c in saved.values())
+    if before.history is None:
+        raise BrokenHistory(f"Redis has no journal and the database is at entry {ahead}")
+    if before.history != saved["orders"].history:
+        raise BrokenHistory("they belong to different exchanges, or to one before its repair")
+    if head_after < ahead:
+        raise BrokenHistory(f"Redis ends at entry {head_after} and the database at {ahead}")
+    if behind < before.saved:
+        raise BrokenHistory(f"the database ends at {behind}; Redis starts after {before.saved}")
 
 
 def advance(connection: Connection, step: Step, old: Cursor, seq: int, totals: Totals) -> bool:

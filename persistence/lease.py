@@ -10,22 +10,23 @@ LEASE_MS = 3000
 
 
 class Lease:
-    def __init__(self, redis: Redis, name: str) -> None:
+    def __init__(self, redis: Redis, name: str, length_ms: int = LEASE_MS) -> None:
         self._script = redis_server.script(redis, "lease")
         self._name = name
+        self._length_ms = length_ms
         self.token = "none"
 
     def take(self) -> bool:
         """Hold the lease under a new token, if it is free or still ours."""
         token = f"{secrets.token_hex(12)} {self._name}"
-        if not self._script(args=[self.token, token, LEASE_MS, "take"]):
+        if not self._script(args=[self.token, token, self._length_ms, "take"]):
             return False
         self.token = token
         return True
 
     def renew(self) -> bool:
         token = self.token
-        return bool(self._script(args=[token, token, LEASE_MS, ""]))
+        return bool(self._script(args=[token, token, self._length_ms, ""]))
 
     def release(self) -> None:
         self._script(args=[self.token, "", 0, ""])

@@ -23,17 +23,29 @@ def recover(store: Store) -> tuple[int, Changes]:
     entries = dict(store.journal.entries(after=0))
     with store.database.reading() as connection:
         saved = cursors.read(connection)
-        _check_join(position, set(entries), list(saved.values()))
+        cursors.check_join(position, position.head, saved)
         cursor = saved["orders"]
-        snapshot = _open_state(connection, cursor.totals)
+        snapshot = open_state(connection, cursor.totals)
 
-    newer = [journal.decode(entries[seq]) for seq in range(cursor.seq + 1, position.head + 1)]
+    wanted = range(cursor.seq + 1, position.head + 1)
+    if not all(seq in entries for seq in wanted):
+        raise BrokenHistory(f"Redis lacks some of the entries after {cursor.seq}")
+    newer = [journal.decode(entries[seq]) for seq in wanted]
     if not newer:
         return position.head, snapshot
     state = merge([snapshot, *newer])
     state.orders = [order for order in state.orders if order.status == "open"]
     state.positions = [held for held in state.positions if not held.settled]
     return position.head, state
+
+
+def require_joined(store: Store) -> None:
+    """Check, while trading may go on, that the journal carries on from the database."""
+    before = store.journal.position()
+    with store.database.reading() as connection:
+        saved = cursors.read(connection)
+    if saved["orders"].history or before.head:
+        cursors.check_join(before, store.journal.position().head, saved)
 
 
 def _introduce(store: Store) -> None:
@@ -51,21 +63,7 @@ def _introduce(store: Store) -> None:
             cursors.set_all(connection, Cursor(history, 0, Totals()))
 
 
-def _check_join(position: journal.Position, kept: set[int], saved: list[Cursor]) -> None:
-    behind, ahead = min(cursor.seq for cursor in saved), max(cursor.seq for cursor in saved)
-    if position.history is None:
-        raise BrokenHistory(f"Redis has no journal and the database is at entry {ahead}")
-    if position.history != saved[0].history:
-        raise BrokenHistory("they belong to different exchanges")
-    if position.head < ahead:
-        raise BrokenHistory(f"Redis ends at entry {position.head} and the database at {ahead}")
-    if not kept.issuperset(range(behind + 1, position.head + 1)):
-        raise BrokenHistory(
-            f"the database ends at entry {behind} and Redis has not all that follow"
-        )
-
-
-def _open_state(connection: Connection, totals: Totals) -> Changes:
+def open_state(connection: Connection, totals: Totals) -> Changes:
     return Changes(
         totals=totals,
         markets=bulk.read(connection, Market, select(tables.markets)),

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import msgspec
 
@@ -17,6 +18,11 @@ ACTIVE_MARKETS_PREFIX = "active_markets:"
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode = msgspec.msgpack.Decoder(list[Trade]).decode
+
+
+class UserViews(NamedTuple):
+    active_markets: dict[str, int]
+    trades: list[Trade]
 
 
 def fill_writes(trades: list[Trade]) -> list[Write]:
@@ -48,6 +54,14 @@ def unsaved_trades(redis: Redis, user_id: str) -> dict[Role, Iterator[Trade]]:
     for prefix in FILL_LIST_PREFIXES.values():
         pipeline.lrange(prefix + user_id, 0, -1)
     return dict(zip(FILL_LIST_PREFIXES, map(newest_first, pipeline.execute()), strict=True))
+
+
+def read_all(redis: Redis, user_id: str) -> UserViews:
+    counts = redis.zrange(ACTIVE_MARKETS_PREFIX + user_id, 0, -1, withscores=True)
+    return UserViews(
+        {market.decode(): int(count) for market, count in counts},
+        [trade for trades in unsaved_trades(redis, user_id).values() for trade in trades],
+    )
 
 
 def newest_first(items: list[bytes]) -> Iterator[Trade]:

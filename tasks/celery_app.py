@@ -36,6 +36,14 @@ class PromptConsumer(Consumer):
         )
 
 
+def app_on(redis_url: str) -> Celery:
+    """An app for sending to a given exchange, which need not be the environment's."""
+    sending = Celery("oddsmith", set_as_current=False)
+    sending.config_from_object("celeryconfig")
+    sending.conf.update(broker_url=redis_url, result_backend=None)
+    return sending
+
+
 def consumes(queue: str) -> bool:
     """Whether this worker was started for the queue."""
     return queue in app.amqp.queues.consume_from

@@ -24,7 +24,7 @@ from persistence.clock import now_ms
 from persistence.store import Store
 from tasks import envelope
 from tasks.admission import CANCELS
-from tasks.celery_app import MATCHING_QUEUE, app
+from tasks.celery_app import MATCHING_QUEUE, app_on
 from tasks.envelope import Envelope, RawReply, Request
 
 MAX_MESSAGE_COMMANDS = 1000
@@ -54,6 +54,7 @@ class _Submission(NamedTuple):
 class Sender:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._celery = app_on(store.settings.redis_url)
         self._id = secrets.token_hex(8)
         self._number = 0
         self._has_work = threading.Condition(threading.Lock())
@@ -129,7 +130,7 @@ class Sender:
         sent_ms = submissions[0].submitted_ms
         counts = Counter(type(command) for command, _ in requests)
         names = [command.name() for command in counts if command is not Tick] or [Tick.name()]
-        app.send_task(
+        self._celery.send_task(
             names[0] if len(names) == 1 else envelope.MIXED_TASK,
             args=(Envelope(self._id, self._number, sent_ms, sent_ms + DEADLINE_MS, requests),),
             argsrepr=", ".join(f"{count} {command.name()}" for command, count in counts.items()),

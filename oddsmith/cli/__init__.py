@@ -12,6 +12,14 @@ _COMMANDS = {
         "keys": "Show the operator's key, Flower's login and the servers' URLs.",
         "migrate": "Check Redis and bring the database's schema up to date.",
     },
+    ("Keep it safe", "safety"): {
+        "audit": "Recompute the books and compare them with what is stored.",
+        "backup": "Copy the exchange into one file, while it trades.",
+        "restore": "Fill an empty exchange from a backup.",
+        "repair": "Go on from the database after Redis was lost.",
+        "dead-letters": "List or clear commands that made the matcher fail.",
+        "drill": "Kill and freeze a scratch exchange, and check that nothing is lost.",
+    },
 }
 
 

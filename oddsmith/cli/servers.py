@@ -1,8 +1,9 @@
 """How an operator's command reaches Redis and the database directly."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import click
@@ -10,7 +11,11 @@ from redis import RedisError
 from sqlalchemy.exc import DBAPIError
 
 from oddsmith.folder import DataFolder
-from persistence.settings import SetupError
+from oddsmith.local.supervisor import Supervisor
+from persistence.settings import Settings, SetupError
+from persistence.store import Store
+
+REDIS_TIMEOUT_S = 30
 
 
 @contextmanager
@@ -38,3 +43,20 @@ def used_folder(data_dir: Path | None) -> DataFolder:
             "folder with --data-dir, or set REDIS_URL and DATABASE_URL."
         )
     return folder
+
+
+@contextmanager
+def opened_store(data_dir: Path | None, may_be_new: bool = False) -> Iterator[Store]:
+    """The exchange's servers. If it is stopped, its private Redis runs for the time being."""
+    with plain_errors(), ExitStack() as exits:
+        os.umask(0o077)
+        environment: Mapping[str, str] = os.environ
+        if not names_own_servers(data_dir):
+            folder = DataFolder.find(data_dir) if may_be_new else used_folder(data_dir)
+            environment = folder.last_run().get("environment", environment)
+            if not folder.is_running():
+                given = folder.last_run().get("given", os.environ)
+                supervisor = Supervisor(folder, given, threading.Event())
+                exits.enter_context(supervisor.holding_folder())
+                environment = supervisor.environment
+        yield exits.enter_context(closing(Store(Settings.read(environment), REDIS_TIMEOUT_S)))

@@ -39,6 +39,7 @@ class Supervisor:
             for name, value in environ.items()
             if value and (name.startswith("ODDSMITH_") or name in ("REDIS_URL", "DATABASE_URL"))
         }
+        self._given = dict(self.environment)
         self._stop = stop
         self._commands = procfile()
         self._ports: dict[str, int] = {}
@@ -102,8 +103,11 @@ class Supervisor:
         self._commands[name] = command or self._commands[name]
         self._running[name] = self._spawn(name, self._commands[name])
         self._started_at[name] = time.monotonic()
-        pids = {name: process.pid for name, process in self._running.items()}
-        self.folder.record_run(self.url, self.environment, pids)
+        if self.url:
+            pids = {name: process.pid for name, process in self._running.items()}
+            self.folder.record_run(
+                url=self.url, given=self._given, environment=self.environment, pids=pids
+            )
 
     def supervise(self) -> None:
         while not self._stop.wait(0.2):

@@ -7,8 +7,8 @@ if redis.call('HGET', 'journal:state', 'head') ~= ARGV[3] then return 0 end
 
 redis.call('PEXPIRE', 'lease', ARGV[2])
 if ARGV[4] ~= '' then
-  local seq = string.format('%d-0', ARGV[3] + 1)
-  redis.call('XADD', 'journal', seq, ARGV[5], ARGV[4])
+  local seq = redis.call('HGET', 'journal:state', 'head') + 1
+  redis.call('XADD', 'journal', string.format('%d-0', seq), ARGV[5], ARGV[4])
   redis.call('HINCRBY', 'journal:state', 'head', 1)
   redis.call('HSET', 'journal:state', 'rows', ARGV[6], 'writer', ARGV[1])
   redis.call('PUBLISH', 'entries', ARGV[4])

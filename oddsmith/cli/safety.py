@@ -1,0 +1,168 @@
+"""Proving that the books are right, and getting back from a loss."""
+
+import secrets
+from pathlib import Path
+
+import click
+import msgspec
+
+from engine.replies import moment
+from oddsmith.cli.options import data_dir_option, json_option
+from oddsmith.cli.servers import opened_store, plain_errors
+from oddsmith.drill import run_drill
+from oddsmith.local.scratch import DatabaseKind
+from persistence import backup as backups
+from persistence import dead_letters as letters
+from persistence import repair as repairs
+from persistence import schema
+from persistence.audit.report import Report
+from persistence.store import Store
+from tasks.auditing import run_audit
+
+MAX_FAULTS_SHOWN = 100
+
+yes_option = click.option("--yes", is_flag=True, help="Do not ask before going ahead.")
+
+
+@click.command()
+@data_dir_option
+@json_option
+def audit(data_dir: Path | None, as_json: bool) -> None:
+    """It is safe during trading, and exits with 0 only if the books balance."""
+    with opened_store(data_dir) as store:
+        schema.require_current(store.database)
+        report = run_audit(store)
+    if as_json:
+        click.echo(msgspec.json.format(msgspec.json.encode(report)))
+    else:
+        _show_audit(report)
+    raise SystemExit(1 if report.faults else 0)
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@data_dir_option
+def backup(file: Path, data_dir: Path | None) -> None:
+    """FILE holds balances, history and password hashes, so keep it private."""
+    with opened_store(data_dir) as store:
+        cursor = backups.back_up(store, file.resolve())
+    click.echo(f"Saved {file}, up to {_entry(cursor.seq, cursor.totals.time_ms)}.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@data_dir_option
+@yes_option
+def restore(file: Path, data_dir: Path | None, yes: bool) -> None:
+    """The target may be SQLite or PostgreSQL, whichever the backup came from."""
+    with opened_store(data_dir, may_be_new=True) as store:
+        cursor = backups.restore(store, file)
+        click.echo(f"Restored the database up to {_entry(cursor.seq, cursor.totals.time_ms)}.")
+        if damage := repairs.assess(store):
+            if store.journal.position().head:
+                _confirm_loss(damage, yes)
+            repairs.repair(store)
+    click.echo("The exchange can start.")
+
+
+@click.command()
+@data_dir_option
+@yes_option
+def repair(data_dir: Path | None, yes: bool) -> None:
+    """It names the last entry that survives before it changes anything. If nothing was lost and
+    no matcher is running, it only rebuilds the views in Redis.
+    """
+    with opened_store(data_dir) as store:
+        schema.require_current(store.database)
+        if damage := repairs.assess(store):
+            _confirm_loss(damage, yes)
+            repairs.repair(store)
+            click.echo("Repaired. A matcher that is running will start to trade by itself.")
+        elif repairs.refresh_views(store):
+            click.echo("Nothing was lost. The views in Redis are rebuilt.")
+        else:
+            click.echo("Nothing was lost. To rebuild the views in Redis, stop the matchers first.")
+
+
+@click.command()
+@data_dir_option
+@json_option
+@click.option("--clear", "to_clear", metavar="ID", multiple=True, help="Clear one, or `all`.")
+def dead_letters(data_dir: Path | None, as_json: bool, to_clear: tuple[str, ...]) -> None:
+    """The matcher refuses each of these until it is cleared. Clearing one does not run it."""
+    with opened_store(data_dir) as store:
+        if to_clear:
+            _clear(store, to_clear)
+        found = letters.read_all(store.redis)
+    if as_json:
+        click.echo(msgspec.json.format(msgspec.json.encode(found)))
+        return
+    for letter in found:
+        click.echo(f"{letter.id}  {moment(letter.time_ms):%F %T}  {letter.type} {letter.command!a}")
+        click.echo(f"    {letter.error!a}")
+    click.echo(f"Dead letters: {len(found)}")
+
+
+@click.command()
+@click.option("--faults", type=click.IntRange(1), default=20, show_default=True)
+@click.option("--seed", type=int, help="Repeats the faults and the orders of an earlier drill.")
+@click.option("--clients", type=click.IntRange(2, 64), default=8, show_default=True)
+@click.option("--database", type=click.Choice(["sqlite", "postgresql"]), default="sqlite")
+def drill(faults: int, seed: int | None, clients: int, database: DatabaseKind) -> None:
+    """It runs its own Redis and database in a temporary folder, and touches no real exchange."""
+    seed = secrets.randbelow(1_000_000) if seed is None else seed
+    click.echo(f"Drill of {faults} faults on {database}, seed {seed}")
+    with plain_errors():
+        verdict = run_drill(database, faults, clients, seed, click.echo)
+    click.echo(
+        "Checked: " + ", ".join(f"{count} {what}" for what, count in verdict.checked.items())
+    )
+    _show_faults(verdict.faults)
+    if verdict.audit:
+        _show_audit(verdict.audit)
+    click.echo("Passed: nothing was lost or doubled." if verdict.passed else "FAILED")
+    raise SystemExit(0 if verdict.passed else 1)
+
+
+def _clear(store: Store, ids: tuple[str, ...]) -> None:
+    known = [letter.id for letter in letters.read_all(store.redis)]
+    if unknown := set(ids) - {"all", *known}:
+        raise click.ClickException(f"there is no dead letter {', '.join(sorted(unknown))}")
+    letters.clear(store.redis, known if "all" in ids else list(ids))
+
+
+def _confirm_loss(damage: repairs.Damage, yes: bool) -> None:
+    click.echo(
+        f"Redis and the database do not join up: {damage.cause}.\n"
+        f"What survives ends at {_entry(damage.last_entry, damage.last_time_ms)}.\n"
+        f"Anything later is lost, including {damage.trades_dropped} trades in the database and "
+        f"{damage.entries_dropped} entries in Redis that cannot be used."
+    )
+    if not yes:
+        click.confirm("Go on from there?", abort=True)
+
+
+def _entry(seq: int, time_ms: int) -> str:
+    return f"entry {seq}, written at {moment(time_ms).isoformat(timespec='milliseconds')}"
+
+
+def _show_audit(report: Report) -> None:
+    click.echo(
+        f"Audited entry {report.entry}: {report.users} accounts, {report.trades} trades, "
+        f"{report.open_orders} open orders."
+    )
+    live = f"Compared {report.users_compared_live} accounts with the matcher and Redis"
+    if report.live_skipped_because:
+        live += f"; the rest could not be ({report.live_skipped_because.partition(';')[0]})"
+    elif report.users_compared_live < report.users:
+        live += "; the rest changed meanwhile"
+    click.echo(live + ".")
+    _show_faults(report.faults)
+    click.echo(f"DIFFERENCES: {len(report.faults)}" if report.faults else "The books balance.")
+
+
+def _show_faults(faults: list[str]) -> None:
+    for fault in faults[:MAX_FAULTS_SHOWN]:
+        click.echo(f"  {fault}")
+    if len(faults) > MAX_FAULTS_SHOWN:
+        click.echo(f"  ... and {len(faults) - MAX_FAULTS_SHOWN} more")
