@@ -1,0 +1,98 @@
+"""After a drill: does the database hold just what the clients were told?"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import msgspec
+from sqlalchemy import select
+
+from engine import replies
+from engine.money import UNIT
+from engine.records import Market, Movement, Order, Trade
+from oddsmith.drill.traffic import Notebook
+from persistence import bulk, dead_letters, tables
+from persistence.audit.report import Report
+from persistence.store import Store
+from tasks.auditing import run_audit
+
+
+@dataclass
+class Verdict:
+    checked: Counter[str] = field(default_factory=Counter)
+    faults: list[str] = field(default_factory=list)
+    audit: Report | None = None
+
+    @property
+    def passed(self) -> bool:
+        return not self.faults and self.audit is not None and not self.audit.faults
+
+    def expect(self, what: str, holds: bool, fault: str) -> None:
+        self.checked[what] += 1
+        if not holds:
+            self.faults.append(fault)
+
+
+class _Stored:
+    def __init__(self, store: Store) -> None:
+        with store.database.reading() as sql:
+            self.orders = {row.id: row for row in bulk.read(sql, Order, select(tables.orders))}
+            self.markets = {row.id: row for row in bulk.read(sql, Market, select(tables.markets))}
+            self.movements = bulk.read(sql, Movement, select(tables.movements))
+            trades = bulk.read(sql, Trade, select(tables.trades).order_by("id"))
+        self.tagged: defaultdict[tuple[str, object], list[int]] = defaultdict(list)
+        for order in self.orders.values():
+            self.tagged[order.user_id, order.client_order_id or order.expires_ms].append(order.id)
+        self.taken: defaultdict[int, list[object]] = defaultdict(list)
+        for trade in trades:
+            self.taken[trade.taker_order_id].append(msgspec.to_builtins(replies.order_fill(trade)))
+
+
+def judge(store: Store, books: list[Notebook]) -> Verdict:
+    verdict = Verdict(audit=run_audit(store))
+    if verdict.audit and verdict.audit.users_compared_live < verdict.audit.users:
+        verdict.faults.append("The audit could not compare every account with the matcher")
+    verdict.faults += [f"Dead letter: {letter}" for letter in dead_letters.read_all(store.redis)]
+    stored = _Stored(store)
+    for book in books:
+        verdict.faults += book.faults
+        _check_orders(verdict, book, stored)
+        _check_money(verdict, book, stored)
+    return verdict
+
+
+def _check_orders(verdict: Verdict, book: Notebook, stored: _Stored) -> None:
+    def ids(tag: object) -> list[int]:
+        return stored.tagged[book.user_id, tag]
+
+    for tag, reply in book.placed.items():
+        order_id = int(reply["orderId"])
+        is_as_told = ids(tag) == [order_id] and stored.taken[order_id] == reply["fills"]
+        verdict.expect("orders", is_as_told, f"Order {tag} was told {reply}; stored: {ids(tag)}")
+    for tag in book.refused:
+        verdict.expect("refusals", not ids(tag), f"Order {tag} was refused, yet ran: {ids(tag)}")
+    for tag in book.in_doubt:
+        verdict.expect("in doubt", len(ids(tag)) <= 1, f"Order {tag} ran twice: {ids(tag)}")
+    previous = [0]
+    for tag in book.initiated:
+        is_in_turn = len(ids(tag)) == 1 and ids(tag) > previous
+        verdict.expect("initiated", is_in_turn, f"Initiated {tag} is {ids(tag)}, after {previous}")
+        previous = ids(tag)
+    for reply in book.cancelled:
+        order = stored.orders.get(int(reply["orderId"]))
+        found = order and (order.status, order.filled)
+        holds = found == ("cancelled", reply["executedQty"])
+        verdict.expect("cancels", holds, f"Cancel {reply} was acknowledged; stored: {found}")
+
+
+def _check_money(verdict: Verdict, book: Notebook, stored: _Stored) -> None:
+    moved: defaultdict[str, list[int]] = defaultdict(list)
+    for row in stored.movements:
+        if row.user_id == book.user_id and row.txn_id:
+            moved[row.txn_id].append(row.amount // UNIT)
+    for txn_id in sorted({*moved, *book.transfers}):
+        told = book.transfers.get(txn_id)
+        fault = f"Transfer {txn_id} was told {told}; stored: {moved[txn_id]}"
+        verdict.expect("transfers", moved[txn_id] == [told], fault)
+    for market, outcome in book.settled.items():
+        holds = market in stored.markets and stored.markets[market].outcome == outcome
+        verdict.expect("settlements", holds, f"Market {market} did not settle {outcome}")
