@@ -1,0 +1,89 @@
+"""Running the real `oddsmith` program from a test."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import httpx
+import psutil
+
+from oddsmith.local import ports
+from oddsmith.local.scratch import wait_for
+from tests.harness import Caller
+
+PROGRAM = (sys.executable, "-m", "oddsmith")
+
+
+def environment(extra=None):
+    """Without any setting that could point at a real exchange."""
+    ours = ("ODDSMITH_", "REDIS_URL", "DATABASE_URL")
+    clean = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    return clean | {"XDG_DATA_HOME": "/nonexistent"} | (extra or {})
+
+
+def oddsmith(*args, env=None, stdin="", timeout=120, cwd=None):
+    return subprocess.run(
+        [*PROGRAM, *map(str, args)],
+        env=environment(env),
+        input=stdin,
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+        cwd=cwd,
+        check=False,
+    )
+
+
+class Up:
+    """`oddsmith up`, running for the length of a with block."""
+
+    def __init__(self, data_dir, *args, port=None, env=None):
+        self.data_dir, self.port = data_dir, port or ports.free(3)
+        self._log = data_dir.parent / f"up-{self.port}.log"
+        self._args = ["up", "--data-dir", str(data_dir), "--port", str(self.port), *args]
+        self._env = environment(env)
+
+    def __enter__(self):
+        with self._log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*PROGRAM, *self._args], env=self._env, stdout=log, stderr=log
+            )
+        self.http = httpx.Client(
+            base_url=f"http://127.0.0.1:{self.port}", trust_env=False, timeout=30
+        )
+        wait_for(
+            lambda: "Oddsmith is running" in self.output or self.process.poll() is not None, "up"
+        )
+        assert self.process.poll() is None, self.output
+        self.operator = Caller(self.http, self.secret("operator-key"))
+        return self
+
+    def __exit__(self, *_):
+        self.http.close()
+        self.process.send_signal(signal.SIGTERM)
+        self.process.wait(60)
+
+    @property
+    def output(self):
+        return self._log.read_text()
+
+    def secret(self, name):
+        return (self.data_dir / name).read_text().strip()
+
+    def status(self):
+        return json.loads(oddsmith("status", "--json", "--data-dir", self.data_dir).stdout)
+
+    def family(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+
+def wait_until_gone(processes):
+    def is_alive(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    wait_for(lambda: not any(map(is_alive, processes)), "the processes to end", timeout_s=10)
