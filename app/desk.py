@@ -4,7 +4,7 @@ import hmac
 from collections.abc import Sequence
 from contextlib import suppress
 
-from app.limits import MAX_BATCH, RateLimit
+from app.limits import RateLimit
 from engine.commands import Command, Tick
 from engine.errors import Refusal
 from persistence import inbox
@@ -32,9 +32,8 @@ class Desk:
         self.sender = Sender(store)
         self._operator_digest = digest_of(settings.operator_key)
         rate, public_rate = settings.rate_limit, settings.public_rate_limit
-        burst = max(rate, MAX_BATCH)
-        self._commands = RateLimit(rate, burst, "commands a second for one user")
-        self._cancels = RateLimit(rate, burst, "cancels a second for one user")
+        self._commands = RateLimit(rate, rate, "commands a second for one user")
+        self._cancels = RateLimit(rate, rate, "cancels a second for one user")
         self._strangers = RateLimit(public_rate, 2 * public_rate, "requests a second without a key")
 
     def identify(self, secret: str) -> Caller:
@@ -67,6 +66,8 @@ class Desk:
             self._strangers.spend(address, len(names))
         elif caller.user_id and self.settings.rate_limit:
             cancels = sum(isinstance(name, str) and name.upper() in CANCELS for name in names)
+            if cancels:  # First, so that a batch refused for its cancels costs nothing.
+                self._cancels.check(caller.user_id)
             self._commands.spend(caller.user_id, len(names) - cancels)
             self._cancels.spend(caller.user_id, cancels)
 
@@ -77,7 +78,7 @@ class Desk:
         return admission.permit(caller, command, self.store.directory.user)
 
     def finish_inbox(self) -> None:
-        """Let initiated orders run, so that history shows them. With no matcher, they wait on."""
+        """Let what is in the inbox run, so that history shows it. With no matcher, it waits on."""
         if self.store.redis.llen(inbox.KEY):
             with suppress(Refusal):
                 self.sender.ask(Tick())
@@ -91,4 +92,10 @@ class Desk:
         if not proxies or not forwarded_for:
             return peer
         hops = forwarded_for.split(",")
-        return hops[-proxies].strip()[:64] if len(hops) >= proxies else peer
+        if len(hops) < proxies:
+            return peer
+        address = hops[-proxies].strip()[:64]
+        # Some proxies add the client's port, which is new with each connection.
+        if address.startswith("["):
+            return address[1:].partition("]")[0]
+        return address.partition(":")[0] if address.count(":") == 1 else address

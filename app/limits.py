@@ -7,26 +7,41 @@ from engine.errors import Refusal
 
 MAX_BATCH = 500
 MAX_TRACKED = 100_000
+SECOND_NS = 10**9
+
+
+class Throttled(Refusal):
+    def __init__(self, cause: str, retry_after_s: int) -> None:
+        super().__init__("RATE_LIMITED", f"{cause}; try again in {retry_after_s} s")
+        self.retry_after_s = retry_after_s
 
 
 class RateLimit:
-    """A token bucket for each name. A rate of 0 means no limit."""
+    """A token bucket for each name. A rate of 0 means no limit.
+
+    One token is enough to go ahead, and the rest is owed. So a full batch fits under any limit.
+    """
 
     def __init__(self, per_second: int, burst: int, what: str) -> None:
-        self._per_second, self._burst, self._what = per_second, burst, what
+        self._token_ns = per_second and SECOND_NS // per_second
+        self._burst, self._cause = burst, f"the limit is {per_second} {what}"
         self._lock = threading.Lock()
-        self._full_at: dict[str, float] = {}  # When each bucket will have refilled.
+        self._full_at_ns: dict[str, int] = {}  # When each bucket will have refilled.
+
+    def check(self, name: str) -> int:
+        """Refuse if the bucket is empty. Otherwise, say when it will be full."""
+        now_ns = time.monotonic_ns()
+        full_at_ns = max(self._full_at_ns.get(name, now_ns), now_ns)
+        wait_ns = full_at_ns - now_ns - (self._burst - 1) * self._token_ns
+        if wait_ns > 0:
+            raise Throttled(self._cause, -(-wait_ns // SECOND_NS))
+        return full_at_ns
 
     def spend(self, name: str, count: int = 1) -> None:
-        if not self._per_second or not count:
+        if not self._token_ns or not count:
             return
         with self._lock:
-            now = time.monotonic()
-            owed_s = max(self._full_at.get(name, now) - now, 0) + count / self._per_second
-            if owed_s > self._burst / self._per_second:
-                raise Refusal(
-                    "RATE_LIMITED", f"the limit is {self._per_second} {self._what}; slow down"
-                )
-            if len(self._full_at) >= MAX_TRACKED:
-                self._full_at.clear()
-            self._full_at[name] = now + owed_s
+            full_at_ns = self.check(name) + count * self._token_ns
+            if len(self._full_at_ns) >= MAX_TRACKED:
+                self._full_at_ns.clear()
+            self._full_at_ns[name] = full_at_ns

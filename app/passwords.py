@@ -8,6 +8,7 @@ from functools import cache
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
+from app.limits import Throttled
 from engine.errors import Refusal
 from persistence import users
 from persistence.store import Store
@@ -23,19 +24,13 @@ _hasher = PasswordHasher()
 _turns = threading.BoundedSemaphore(2)
 
 
-class Throttled(Refusal):
-    def __init__(self, what: str, retry_after_s: int) -> None:
-        super().__init__("RATE_LIMITED", f"too many {what}; try again in {retry_after_s} s")
-        self.retry_after_s = retry_after_s
-
-
 def hash_password(password: str) -> str:
     with _turn():
         return _hasher.hash(password)
 
 
-def verify(store: Store, user_id: str, password: str, address: str) -> bool:
-    """Takes as long for an unknown user as for a known one."""
+def verify(store: Store, user_id: str, password: str, address: str) -> str | None:
+    """The stored hash, if the password matches it. Takes as long for an unknown user."""
     limits = {
         f"tries:{user_id.lower()} {address}": MAX_FAILURES_BY_PAIR,
         f"tries: {address}": MAX_FAILURES_BY_ADDRESS if store.settings.rate_limit else 2**62,
@@ -49,10 +44,10 @@ def verify(store: Store, user_id: str, password: str, address: str) -> bool:
         with _turn():
             _hasher.verify(stored or _decoy_hash(), password)
     except VerificationError:
-        return False
+        return None
     for key in limits:
         store.redis.pipeline().decr(key).expire(key, THROTTLE_WINDOW_S, nx=True).execute()
-    return stored is not None
+    return stored
 
 
 def throttle(store: Store, key: str, limit: int, what: str) -> None:
@@ -60,7 +55,7 @@ def throttle(store: Store, key: str, limit: int, what: str) -> None:
     pipeline = store.redis.pipeline()
     count, _, wait_s = pipeline.incr(key).expire(key, THROTTLE_WINDOW_S, nx=True).ttl(key).execute()
     if count > limit:
-        raise Throttled(what, max(wait_s, 1))
+        raise Throttled(f"too many {what}", max(wait_s, 1))
 
 
 @cache

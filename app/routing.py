@@ -53,6 +53,7 @@ class Call:
 
     def read_fresh(self, query: Callable[[Connection], T]) -> T:
         """Run a query once SQL has everything acknowledged before this request."""
+        self.desk.finish_inbox()
         chains.wait_for_database(self.desk.store)
         with self.desk.store.database.reading() as connection:
             return query(connection)

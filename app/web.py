@@ -60,8 +60,14 @@ def _view(desk: Desk, route: Route) -> Callable[..., Response]:
         caller = _identify(desk, route, environ.get("HTTP_AUTHORIZATION"), address)
         if route.schema and route.path.startswith(("/v1/", "/order/", "/readyz")):
             desk.charge(caller, address, (route.message,))
-        desk.require(caller, route.access)
-        result = route.run(Call(desk, current, caller, address), _data(current, route, path))
+        try:
+            desk.require(caller, route.access)
+            data = _data(current, route, path)
+        except (Refusal, HTTPException):
+            if route.schema is None:  # A batch that gets further is charged for its messages.
+                desk.charge(caller, address, (None,))
+            raise
+        result = route.run(Call(desk, current, caller, address), data)
         return _respond(result if isinstance(result, Answer) else Answer(result, route.status))
 
     return view

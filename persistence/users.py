@@ -59,6 +59,11 @@ class Edit:
         self._record("CHANGE_USER", user_id=user_id, **fields)
         return changed[0]
 
+    def has_password(self, user_id: str, password_hash: str) -> bool:
+        """Whether a hash that was checked earlier still stands. If so, it does until the commit."""
+        query = select(users.c.password_hash).filter_by(id=user_id).with_for_update()
+        return bool(self._connection.scalar(query) == password_hash)
+
     def set_password(self, user_id: str, password_hash: str, keep_key_id: int | None) -> None:
         """Also ends the user's sessions, other than the one that is asking."""
         self._connection.execute(

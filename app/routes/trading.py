@@ -42,12 +42,13 @@ routes.message(
 @routes.add("POST /v1/batch", "user", list[replies.Reply], schema=None)
 def batch(call: Call, items: Any) -> list[RawReply]:
     """Run up to 500 messages in order, with nothing between them. A refusal stops no other."""
+    listed = items if isinstance(items, list) and len(items) <= MAX_BATCH else []
+    names = [item.get("type") if type(item) is dict else None for item in listed]
+    call.desk.charge(call.caller, call.address, names or [None])
     if not isinstance(items, list):
         raise Refusal("INVALID", 'the body must be a list of {"type": ..., "data": ...}')
     if len(items) > MAX_BATCH:
         raise Refusal("TOO_LARGE", f"a batch may have at most {MAX_BATCH} messages")
-    names = [item.get("type") if type(item) is dict else None for item in items]
-    call.desk.charge(call.caller, call.address, names or [None])
     query = load(schemas.ForUser, add_fields({}, call.request.args.items(multi=True)))
     if query:
         user_id = call.acting_for(query["user_id"])
@@ -164,7 +165,6 @@ def list_orders(
 ) -> Page[replies.Order]:
     """Your orders, newest first."""
     owner = call.acting_for(user_id)
-    call.desk.finish_inbox()
     return call.read_fresh(lambda sql: history.orders(sql, owner, window, **filters))
 
 

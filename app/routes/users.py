@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, get_args
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import literal, select, tuple_
 
 from app import passwords
 from app.routing import Call, Paged, Routes
@@ -90,6 +90,8 @@ def create_user(
 ) -> NewUser:
     """Create a user: as an operator, or as anyone where sign-up is on. The key is shown once."""
     store, settings = call.desk.store, call.desk.settings
+    if call.caller_or_none is None and not settings.sign_up:
+        raise Refusal("UNAUTHENTICATED", "sign-up is off; creating a user needs an operator's key")
     if call.operator or role == "operator" or not settings.sign_up:
         admission.require(call.caller_or_none, "operator")
         admission.require_writer(call.caller)
@@ -158,11 +160,14 @@ def set_password(
     store, caller = call.desk.store, call.caller
     admission.require_writer(caller)
     is_own = call.acting_for(user_id) == caller.user_id
-    must_prove = is_own and users.password_hash(store, user_id)
-    if must_prove and not passwords.verify(store, user_id, current_password, call.address):
-        raise Refusal("FORBIDDEN", "currentPassword is wrong")
+    wrong = Refusal("FORBIDDEN", "currentPassword is wrong")
+    current = users.password_hash(store, user_id) if is_own else None
+    if current and not passwords.verify(store, user_id, current_password, call.address):
+        raise wrong
     password_hash = passwords.hash_password(password)
     with users.editing(store, None if is_own else call.operator) as edit:
+        if current and not edit.has_password(user_id, current):
+            raise wrong
         edit.set_password(user_id, password_hash, keep_key_id=caller.key_id)
     return {}
 
@@ -174,10 +179,14 @@ class SignIn(OneUser):
 @routes.add("POST /v1/sessions", "open", Session, SignIn, status=201)
 def sign_in(call: Call, user_id: str, password: str) -> Session:
     """Sign in. The reply's key works like any other, until it expires."""
-    if not passwords.verify(call.desk.store, user_id, password, call.address):
-        raise Refusal("UNAUTHENTICATED", "the user id or the password is wrong")
+    wrong = Refusal("UNAUTHENTICATED", "the user id or the password is wrong")
+    matched = passwords.verify(call.desk.store, user_id, password, call.address)
+    if not matched:
+        raise wrong
     expires_ms = now_ms() + call.desk.settings.session_hours * 3_600_000
     with users.editing(call.desk.store, None) as edit:
+        if not edit.has_password(user_id, matched):  # A reset came while it was being checked.
+            raise wrong
         secret, _ = edit.create_key(user_id, "session", expires_ms=expires_ms)
     return Session(user_id, secret, moment(expires_ms))
 
@@ -242,7 +251,14 @@ def revoke_key(call: Call, key_id: int, user_id: str | None = None) -> Key:
 @routes.add("GET /v1/operator-actions", "operator", Page[OperatorAction], Paged)
 def list_operator_actions(call: Call, window: Window) -> Page[OperatorAction]:
     """What operators have done, and who did it, newest first."""
-    query = window.of(select(tables.operator_actions), tables.operator_actions.c.id)
+    # By time: changes to users are saved at once, so their ids run ahead of the matcher's actions.
+    table = tables.operator_actions
+    query = select(table).order_by(table.c.time_ms.desc(), table.c.id.desc())
+    if window.cursor:
+        time_ms = select(table.c.time_ms).filter_by(id=window.cursor).correlate(None)
+        last_shown = tuple_(time_ms.scalar_subquery(), literal(window.cursor))
+        query = query.where(tuple_(table.c.time_ms, table.c.id) < last_shown)
+    query = query.limit(window.limit + 1)
 
     def show(row: Any) -> OperatorAction:
         detail = {camel(name): value for name, value in msgspec.json.decode(row.detail).items()}
