@@ -3,7 +3,7 @@
 from datetime import datetime
 from operator import attrgetter
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Text, func, or_, select
 
 from engine import replies
 from engine.errors import Refusal
@@ -30,7 +30,8 @@ def markets(
     query = select(table).filter_by(status=status) if status else select(table)
     for word in q.lower().split():
         texts = (table.c.id, table.c.title, table.c.description)
-        query = query.where(or_(*(func.lower(t).contains(word, autoescape=True) for t in texts)))
+        lowered = (_lowered(connection, text, word) for text in texts)
+        query = query.where(or_(*(text.contains(word, autoescape=True) for text in lowered)))
     rows = bulk.read(connection, Market, window.of(query, table.c.number))
     listed = tables.market_stats.c.market.in_([row.id for row in rows])
     stats = bulk.read(connection, Stats, select(tables.market_stats).where(listed))
@@ -58,6 +59,14 @@ def price_candles(
         return Candle(replies.moment(row.start_ms), opened, high, low, closed, row.volume)
 
     return window.page(rows, attrgetter("start_ms"), show)
+
+
+def _lowered(connection: Connection, text: ColumnElement[str], word: str) -> ColumnElement[str]:
+    """In the C locale PostgreSQL lowers only ASCII, so the word's other letters are mapped here."""
+    letters = "".join(c for c in word if not c.upper().isascii() and len(c.upper()) == 1)
+    if letters and connection.dialect.name == "postgresql":
+        return func.translate(func.lower(text), letters.upper(), letters, type_=Text)
+    return func.lower(text)
 
 
 def _require_market(connection: Connection, market: str) -> None:
