@@ -1,0 +1,118 @@
+"""Every route, tried by everyone. Each request is about one user, the owner, and their things."""
+
+import pytest
+
+from app.routes import GROUPS
+from tests.app.steps import PASSWORD, new_key, rest
+from tests.harness import ok, unique
+
+CALLERS = ("nobody", "other user", "read-only owner", "read-only operator", "owner", "operator")
+
+# The status that each caller gets, in the order above; 0 stands for success.
+ANYONE = (0, 0, 0, 0, 0, 0)
+OWNER_READS = (401, 403, 0, 0, 0, 0)
+OWNER_WRITES = (401, 403, 403, 403, 0, 0)
+OPERATOR_READS = (401, 403, 403, 0, 403, 0)
+OPERATOR_WRITES = (401, 403, 403, 403, 403, 0)
+
+OWNER = {"userId": "{userId}"}
+ORDER = {"market": "{market}", "side": "yes", "price": 1, "quantity": 1}
+INITIATED = {"event_id": "{market}", "l1_expected_price": 1, "l1_order_quantity": 1}
+TRANSFER = {"amount": "0.01", "txnId": "{new}"}
+
+ROUTES = {
+    "POST /v1/orders": (OWNER_WRITES, OWNER | ORDER),
+    "DELETE /v1/orders/{orderId}": (OWNER_WRITES, OWNER),
+    "PATCH /v1/orders/{orderId}": (OWNER_WRITES, OWNER | {"price": 2}),
+    "DELETE /v1/orders": (OWNER_WRITES, OWNER),
+    "GET /v1/orders/open": (OWNER_READS, OWNER),
+    "POST /v1/batch": (OWNER_WRITES, OWNER | ORDER),
+    "POST /order/initiate": (OWNER_WRITES, INITIATED | {"offer_type": "no", "userid": "{userId}"}),
+    "GET /v1/orders": (OWNER_READS, OWNER),
+    "GET /v1/orders/{orderId}": ((401, 404, 0, 0, 0, 0), {}),
+    "GET /v1/fills": (OWNER_READS, OWNER),
+    "GET /v1/markets": (ANYONE, {}),
+    "GET /v1/markets/{market}": (ANYONE, {}),
+    "GET /v1/markets/{market}/depth": (ANYONE, {}),
+    "GET /v1/markets/{market}/trades": (ANYONE, {}),
+    "GET /v1/markets/{market}/candles": (ANYONE, {}),
+    "POST /v1/markets": (OPERATOR_WRITES, {"market": "{new}", "title": "Will it?"}),
+    "PATCH /v1/markets/{market}": (OPERATOR_WRITES, {"title": "Did it?"}),
+    "POST /v1/markets/{market}/pause": (OPERATOR_WRITES, {}),
+    "POST /v1/markets/{market}/resume": (OPERATOR_WRITES, {}),
+    "POST /v1/markets/{market}/close": (OPERATOR_WRITES, {}),
+    "GET /v1/markets/{market}/settlement-preview": (OPERATOR_READS, {"outcome": "yes"}),
+    "POST /v1/markets/{market}/settle": (OPERATOR_WRITES, {"outcome": "yes"}),
+    "GET /v1/account": (OWNER_READS, OWNER),
+    "GET /v1/positions": (OWNER_READS, OWNER),
+    "GET /v1/statement": (OWNER_READS, OWNER),
+    "POST /v1/deposits": (OPERATOR_WRITES, OWNER | TRANSFER),
+    "POST /v1/withdrawals": (OPERATOR_WRITES, OWNER | TRANSFER),
+    "GET /v1/fees": (OPERATOR_READS, {}),
+    "POST /v1/fees/withdrawals": (OPERATOR_WRITES, TRANSFER),
+    "GET /v1/fees/withdrawals": (OPERATOR_READS, {}),
+    "POST /v1/users": (OPERATOR_WRITES, {"userId": "{new}"}),
+    "GET /v1/users": (OPERATOR_READS, {}),
+    "PATCH /v1/users/{userId}": (OPERATOR_WRITES, {"role": "operator"}),
+    "PUT /v1/users/{userId}/password": (OWNER_WRITES, {"password": PASSWORD}),
+    "POST /v1/sessions": (ANYONE, OWNER | {"password": PASSWORD}),
+    "GET /v1/sessions": ((401, 0, 0, 0, 0, 0), {}),
+    "DELETE /v1/sessions": ((401, 403, 403, 403, 403, 403), {}),  # None of them is a session.
+    "POST /v1/keys": (OWNER_WRITES, OWNER),
+    "GET /v1/keys": (OWNER_READS, OWNER),
+    "DELETE /v1/keys/{keyId}": (OWNER_WRITES, OWNER),
+    "GET /v1/operator-actions": (OPERATOR_READS, {}),
+    "GET /v1/exchange": (ANYONE, {}),
+    "GET /healthz": (ANYONE, {}),
+    "GET /readyz": (ANYONE, {}),
+    "GET /v1/status": (OPERATOR_READS, {}),
+}
+
+
+@pytest.fixture(scope="module")
+def outsiders(shared_exchange):
+    exchange = shared_exchange("sqlite")
+    return exchange.user(), new_key(exchange, exchange.user(role="operator"), "read_only")
+
+
+def test_the_table_has_every_route():
+    assert set(ROUTES) == {f"{r.method} {r.path}" for group in GROUPS for r in group.all}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_route_serves_only_those_it_should(exchange, outsiders, route):
+    (method, path), (expected, fields) = route.split(), ROUTES[route]
+    owner = exchange.user(password=PASSWORD) if route == "POST /v1/sessions" else exchange.user()
+    (other, watcher), reader = outsiders, new_key(exchange, owner, "read_only")
+    market = exchange.market(feeRate=0.1)
+    rest(other, market, "no", 5, 1)
+    ok(owner.order(market, "yes", 5, 1))
+    if path.endswith("/settle"):
+        ok(exchange.operator.post(f"/v1/markets/{market}/close"))
+
+    def state():
+        return ok(owner.get("/v1/account")), ok(owner.get(f"/v1/markets/{market}"))
+
+    def attempt(caller):
+        names = {"userId": owner.id, "market": market, "new": unique("new")}
+        if "{orderId}" in path:
+            names["orderId"] = rest(owner, market, "yes", 1, 1)
+        if "{keyId}" in path:
+            names["keyId"] = new_key(exchange, owner).key_id
+        url = path.format_map(names)
+        data = {k: v.format_map(names) if type(v) is str else v for k, v in fields.items()}
+        if method == "GET":
+            return caller.get(url, **data).status_code
+        before = state()
+        if path == "/v1/batch":
+            reply = caller.post(url, [{"type": "CREATE_ORDER", "data": data}])
+            forbidden = reply.is_success and reply.json()[0]["payload"].get("code") == "FORBIDDEN"
+            status = 403 if forbidden else reply.status_code
+        else:
+            status = caller.request(method, url, data).status_code
+        assert status < 300 or state() == before
+        return status
+
+    callers = (exchange.nobody, other, reader, watcher, owner, exchange.operator)
+    statuses = [0 if status in (200, 201) else status for status in map(attempt, callers)]
+    assert dict(zip(CALLERS, statuses, strict=True)) == dict(zip(CALLERS, expected, strict=True))
