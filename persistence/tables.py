@@ -83,6 +83,7 @@ operator_actions = Table(
     metadata,
     *_columns_of(records.OperatorAction),
     Column("id", Number, primary_key=True),
+    Index("operator_actions_by_time", "time_ms", "id"),
 )
 
 # How far each writing step has got in the journal, with the exchange's totals at that entry.

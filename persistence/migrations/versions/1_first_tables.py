@@ -117,6 +117,7 @@ def upgrade() -> None:
         sa.Column("id", Number, nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("operator_actions_by_time", "operator_actions", ["time_ms", "id"])
     op.create_table(
         "orders",
         sa.Column("id", Number, autoincrement=False, nullable=False),
