@@ -20,6 +20,7 @@ from app.routing import Answer, Call, Route, add_fields
 from app.statuses import status_of
 from engine import replies
 from engine.errors import Refusal
+from persistence.settings import SetupError
 from persistence.store import Store, store_from_environment
 from tasks import admission, measures
 from tasks.admission import Caller
@@ -153,7 +154,7 @@ def _explain(error: Exception) -> tuple[Refusal, int]:
         refusal = error
     elif isinstance(error, RedisError):
         refusal = Refusal("UNAVAILABLE", "Redis cannot be reached; try again shortly")
-    elif isinstance(error, OperationalError | InterfaceError | PoolTimeout):
+    elif isinstance(error, OperationalError | InterfaceError | PoolTimeout | SetupError):
         refusal = Refusal("UNAVAILABLE", "the database cannot be reached; try again shortly")
     elif isinstance(error, RequestEntityTooLarge):
         refusal = Refusal("TOO_LARGE", f"a body may have at most {MAX_BODY_BYTES} bytes")

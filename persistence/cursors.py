@@ -24,8 +24,9 @@ class BrokenHistory(SetupError):
         self.cause = cause
         super().__init__(
             f"The journal in Redis does not join up with the database: {cause}. If REDIS_URL or "
-            "DATABASE_URL names the wrong server, correct it. If Redis lost its data or the "
-            "database was restored, run `oddsmith repair` to go on from what the database has."
+            "DATABASE_URL names the wrong server, correct it. If the database was lost, run "
+            "`oddsmith restore BACKUP`. If Redis lost its data or the database was put back to an "
+            "earlier time, run `oddsmith repair` to go on from what the database has."
         )
 
 
@@ -41,6 +42,8 @@ def check_join(before: Position, head_after: int, saved: dict[Step, Cursor]) -> 
     behind, ahead = min(c.seq for c in saved.values()), max(c.seq for c in saved.values())
     if before.history is None:
         raise BrokenHistory(f"Redis has no journal and the database is at entry {ahead}")
+    if saved["orders"].history is None:
+        raise BrokenHistory(f"Redis is at entry {before.head} and the database is new")
     if before.history != saved["orders"].history:
         raise BrokenHistory("they belong to different exchanges, or to one before its repair")
     if head_after < ahead:

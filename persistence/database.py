@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import Connection, Engine, create_engine, event, make_url
@@ -16,10 +17,34 @@ class Database:
     def __init__(self, url: str) -> None:
         self.engine = _open(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
+        self._file = Path(self.engine.url.database or "") if self.is_sqlite else None
+        self._inode: int | None = None
+
+    def create_file(self) -> None:
+        if self._file and not self._file.exists():
+            try:
+                self._file.touch(0o600)
+            except OSError as error:
+                raise SetupError(f"cannot create {self._file}: {error.strerror}") from None
+
+    def _follow_file(self) -> None:
+        """Open connections would go on writing to a file that was deleted or replaced."""
+        if self._file is None:
+            return
+        inode = self._file.stat().st_ino if self._file.exists() else None
+        if inode != self._inode:
+            self.engine.dispose()
+            self._inode = inode
+        if inode is None:
+            raise SetupError(
+                f"the database {self._file} is missing. If it was lost, run `oddsmith restore "
+                "BACKUP`; for a new exchange, run `oddsmith migrate`."
+            )
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """Every query inside sees one snapshot."""
+        self._follow_file()
         with self.engine.connect() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN")
@@ -30,6 +55,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """On disk by the time the block is left."""
+        self._follow_file()
         with self.engine.begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")

@@ -36,16 +36,20 @@ class Position(NamedTuple):
         return self.head - self.saved
 
 
-class TradesOnly(msgspec.Struct):
-    """An entry read without the cost of decoding its other rows."""
+class TotalsOnly(msgspec.Struct):
+    """An entry read without the cost of decoding its rows."""
 
     totals: Totals
+
+
+class TradesOnly(TotalsOnly):
     trades: list[Trade]
 
 
 encode = msgspec.msgpack.Encoder().encode
 decode = msgspec.msgpack.Decoder(Changes).decode
 decode_trades = msgspec.msgpack.Decoder(TradesOnly).decode
+_decode_totals = msgspec.msgpack.Decoder(TotalsOnly).decode
 
 
 class Journal:
@@ -71,10 +75,15 @@ class Journal:
         self._redis.pipeline().delete(STREAM, STATE).hset(STATE, mapping=state).execute()
 
     def commit(
-        self, token: str, lease_ms: int, head: int, changes: Changes | None, writes: list[Write]
+        self,
+        token: str,
+        lease_ms: int,
+        head: int,
+        writes: list[Write],
+        entry: bytes = b"",
+        rows: int = 0,
     ) -> None:
-        """Append `changes` after `head` and make `writes`, all or nothing."""
-        entry, rows = (encode(changes), changes.totals.rows) if changes else (b"", 0)
+        """Make `writes` and append any entry after `head`, all or nothing."""
         words: list[str | bytes | int] = [
             token, lease_ms, head, entry, FORMAT, rows, RECEIPTS_PER_GENERATION,
         ]  # fmt: skip
@@ -99,6 +108,12 @@ class Journal:
                 yield after, entry
             if len(page) < PAGE_ENTRIES:
                 return
+
+    def oldest_time_ms(self) -> int | None:
+        """When the oldest entry that SQL lacks was written."""
+        for _, fields in self._redis.xrange(STREAM, count=1):
+            return _decode_totals(*fields.values()).totals.time_ms
+        return None
 
     def wait_for_entry(self, timeout_ms: int) -> bool:
         """Whether the journal holds an entry, waiting for one if it is empty."""

@@ -38,8 +38,6 @@ _VIEW_PATTERNS = (
     views.FILL_LISTS,
     *(f"{prefix}*" for prefix in views.FILL_LIST_PREFIXES.values()),
     f"{views.ACTIVE_MARKETS_PREFIX}*",
-    f"{directory.USER_PREFIX}*",
-    f"{directory.KEY_PREFIX}*",
 )
 
 
@@ -48,7 +46,7 @@ class Damage(NamedTuple):
     last_entry: int  # The last that survives.
     last_time_ms: int
     trades_dropped: int  # Those that SQL has without the balances that go with them.
-    entries_dropped: int  # Those that Redis has and that cannot follow on.
+    entries_lost: int | None  # Unknown unless Redis still has this exchange's journal.
 
 
 def assess(store: Store) -> Damage | None:
@@ -64,7 +62,10 @@ def assess(store: Store) -> Damage | None:
         trades = connection.execute(select(func.count()).where(later)).scalar_one()
     if cursor.history is None:
         raise SetupError("the database is empty; check DATABASE_URL, or use `oddsmith restore`")
-    return Damage(cause, cursor.seq, cursor.totals.time_ms, trades, store.journal.position().lag)
+    position = store.journal.position()
+    is_known = position.history == cursor.history and position.head > cursor.seq
+    lost = position.head - cursor.seq if is_known else None
+    return Damage(cause, cursor.seq, cursor.totals.time_ms, trades, lost)
 
 
 def repair(store: Store) -> None:
@@ -96,6 +97,16 @@ def refresh_views(store: Store) -> bool:
     return True
 
 
+def clear_account_cache(store: Store) -> None:
+    """It may hold users and keys that a restored database has never had."""
+    _delete_keys(store, f"{directory.USER_PREFIX}*", f"{directory.KEY_PREFIX}*")
+
+
+def _delete_keys(store: Store, *patterns: str) -> None:
+    for pattern in patterns:
+        _write(store, (("UNLINK", key) for key in store.redis.scan_iter(pattern, count=PAGE)))
+
+
 def _rewind(connection: Connection) -> Cursor:
     """Take every table back to the orders' cursor, and begin a new history there."""
     saved = cursors.read(connection)
@@ -120,8 +131,8 @@ def _rewind(connection: Connection) -> Cursor:
 
 
 def _rebuild_views(store: Store) -> None:
-    for pattern in _VIEW_PATTERNS:
-        _write(store, (("UNLINK", key) for key in store.redis.scan_iter(pattern, count=PAGE)))
+    clear_account_cache(store)
+    _delete_keys(store, *_VIEW_PATTERNS)
     with store.database.reading() as connection:
         open_orders = select(tables.orders.c.user_id, tables.orders.c.market).where(
             recovery.IS_OPEN

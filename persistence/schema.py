@@ -15,6 +15,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 
 def migrate(database: Database) -> None:
+    database.create_file()
     with database.writing() as connection:
         if not _is_current(connection):
             config = Config(attributes={"connection": connection})

@@ -2,13 +2,19 @@
 
 from functools import cache
 
+from redis import RedisError
+from sqlalchemy.exc import SQLAlchemyError
+
 from persistence import redis_server
 from persistence.counters import Counters
 from persistence.database import Database
 from persistence.directory import Directory
 from persistence.inbox import Inbox
 from persistence.journal import Journal
-from persistence.settings import Settings
+from persistence.settings import Settings, SetupError
+
+# What using a store can raise when Redis or the database is away or is not what it should be.
+STORE_ERRORS = (RedisError, SQLAlchemyError, SetupError)
 
 
 class Store:

@@ -4,17 +4,32 @@ A gateway keeps pushing back the time of each of its watches. If the gateway die
 lapses, and the matcher cancels that user's orders.
 """
 
-from persistence.redis_server import Write
+import secrets
+
+from persistence.redis_server import Redis, Write
 
 KEY = "watches"
+LIFE_S = 10
 
 
-def name(user_id: str, connection_id: str) -> str:
-    return f"{user_id} {connection_id}"
+def new_watch(user_id: str) -> str:
+    return f"{user_id} {secrets.token_hex(8)}"
 
 
 def user_of(watch: bytes) -> str:
     return watch.decode().partition(" ")[0]
+
+
+def keep(redis: Redis, watches: list[str]) -> None:
+    redis.zadd(KEY, dict.fromkeys(watches, redis.time()[0] + LIFE_S))
+
+
+def let_lapse(redis: Redis, watch: str) -> None:
+    redis.zadd(KEY, {watch: 0})
+
+
+def drop(redis: Redis, watch: str) -> None:
+    redis.zrem(KEY, watch)
 
 
 def removal(watches: list[bytes]) -> Write:

@@ -9,12 +9,10 @@ from typing import Any
 from celery import chain, signals
 from kombu.exceptions import KombuError
 from redis import RedisError
-from sqlalchemy.exc import SQLAlchemyError
 
 from engine.errors import Refusal
 from persistence import catch_up
-from persistence.settings import SetupError
-from persistence.store import Store, store_from_environment
+from persistence.store import STORE_ERRORS, Store, store_from_environment
 from tasks import status
 from tasks.celery_app import PERSISTENCE_QUEUE, app, consumes
 
@@ -31,7 +29,7 @@ def _step(name: str, run: Callable[[Store], int | None]) -> Any:
         store = store_from_environment()
         try:
             entries = run(store)
-        except (SetupError, SQLAlchemyError, RedisError) as error:
+        except STORE_ERRORS as error:
             status.report_problem(store, "persistence", error)
             return "failed; the next round tries again"
         if entries:

@@ -1,5 +1,7 @@
 """Of all the matchers that are running, one leads. The rest take no messages and stand by."""
 
+import gc
+import itertools
 import logging
 import os
 import socket
@@ -17,7 +19,7 @@ from redis import RedisError
 from sqlalchemy.exc import SQLAlchemyError
 
 from engine.commands import Tick
-from persistence import redis_server, schema
+from persistence import recovery, redis_server, schema
 from persistence.clock import now_ms
 from persistence.journal import Fenced
 from persistence.lease import LEASE_MS, Lease
@@ -31,7 +33,7 @@ CHECK_INTERVAL_S = 0.25
 RENEW_INTERVAL_S = LEASE_MS / 4000
 PROBE_INTERVAL_S = 1.0
 RETRY_INTERVAL_S = 1.0
-WARNING_INTERVAL_S = 5.0
+WARNING_INTERVAL_S = 5
 # A leader that gets no message for so long while its probes go out, or that spends so long on
 # one, is stuck. It exits, so that a standby or its own replacement can lead.
 DEAF_S = 10
@@ -53,14 +55,16 @@ class Leader:
         self._holds_lease = False
         self._is_recovering = False
         self._is_working = False
+        self._doubts_history = False
         self._heard_at = self._retry_at = 0.0
         threading.Thread(target=self._keep_lease, name="lease", daemon=True).start()
+        threading.Thread(target=self._watch_database, name="database", daemon=True).start()
 
     def try_to_lead(self) -> bool:
         if not self._holds_lease and time.monotonic() >= self._retry_at:
             try:
                 self._take_over()
-            except (SetupError, SQLAlchemyError, RedisError) as error:
+            except Exception as error:
                 self._retry_at = time.monotonic() + RETRY_INTERVAL_S
                 self.step_down()
                 status.report_problem(self._store, "matcher", error)
@@ -94,7 +98,8 @@ class Leader:
         try:
             if not self._store.settings.allow_unsafe_redis:
                 redis_server.require_durable(self._store.redis)
-            self._matcher.recover()
+            self._matcher.recover(afresh=self._doubts_history)
+            self._doubts_history = False
         finally:
             self._heard_at, self._is_recovering = time.monotonic(), False
         self._store.counters.add({measures.TAKEOVERS: 1})
@@ -103,7 +108,7 @@ class Leader:
 
     def _keep_lease(self) -> None:
         """Renews the lease through long tasks, and ticks: when something is due, and to probe."""
-        renewed_at = probed_at = warned_at = 0.0
+        renewed_at = probed_at = 0.0
         while True:
             due_ms = self._matcher.next_due_ms
             due_in_s = CHECK_INTERVAL_S if due_ms is None else (due_ms - now_ms()) / 1000
@@ -120,13 +125,27 @@ class Leader:
                 if not self._is_working and (is_due or now - probed_at >= PROBE_INTERVAL_S):
                     probed_at = now
                     app.send_task(Tick.name(), ignore_result=True)
-                if now - warned_at >= WARNING_INTERVAL_S:
-                    warned_at = now
-                    for warning in status.backlog(self._store).warnings:
-                        log.warning(warning)
             except (RedisError, KombuError, OSError) as error:
                 log.warning("Cannot keep the lease: %s", error)
                 self._heard_at = time.monotonic()  # Redis's silence is not ours.
+
+    def _watch_database(self) -> None:
+        """Warns of a backlog, and stops trading if what is acknowledged could never reach SQL."""
+        for second in itertools.count(1):
+            time.sleep(1)
+            if not self._holds_lease or self._is_recovering:
+                continue
+            try:
+                if second % WARNING_INTERVAL_S == 0:
+                    for warning in status.backlog(self._store).warnings:
+                        log.warning(warning)
+                if status.problem(self._store, "persistence"):
+                    recovery.require_joined(self._store)
+            except SetupError:
+                self._doubts_history = True
+                self.step_down()
+            except (RedisError, SQLAlchemyError):
+                continue
 
     def _renew(self) -> None:
         with self._lock:
@@ -183,6 +202,10 @@ class Lead(bootsteps.StartStopStep):
     shutdown = stop
 
     def _check(self, consumer: Any) -> None:
+        # Automatic collection would now and then walk every order book, pausing trading. Between
+        # tasks, what is young and unreachable is all the garbage there is.
+        gc.disable()
+        gc.collect(1)
         tasks = consumer.task_consumer
         if not leader().try_to_lead():
             tasks.cancel_by_queue(MATCHING_QUEUE)

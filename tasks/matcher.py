@@ -1,6 +1,5 @@
 """Runs each message through the engine and commits what it did. Nobody sees a result sooner."""
 
-import gc
 import logging
 import time
 from collections.abc import Callable, Sequence
@@ -11,9 +10,9 @@ import msgspec
 from engine import receipts, replies
 from engine.commands import AmendOrder, CancelAll, Command, CreateOrder
 from engine.errors import Refusal
-from engine.exchange import Exchange
+from engine.exchange import Exchange, Result
 from engine.replies import Reply
-from persistence import dead_letters, inbox, lookups, recovery, views, watches
+from persistence import dead_letters, inbox, journal, lookups, recovery, views, watches
 from persistence.clock import now_ms
 from persistence.lease import LEASE_MS, Lease
 from persistence.lookups import Found, Lookups
@@ -51,22 +50,19 @@ class Matcher:
         self._head = 0
         self._writer: str | None = None
         self._half_changed = False
+        self._is_seeking_culprit = False
         self.next_due_ms: int | None = None
 
-    def recover(self) -> None:
+    def recover(self, afresh: bool = False) -> None:
         """Bring memory to the journal's head. The caller holds the lease."""
         position = self._store.journal.position()
         is_current = (self._head, self._writer) == (position.head, position.writer)
-        if is_current and self._writer and not self._half_changed:
+        if is_current and self._writer and not (self._half_changed or afresh):
             return
         started = time.monotonic()
         self._half_changed, self._exchange = True, Exchange()
-        gc.disable()  # It would walk the growing state again and again.
-        try:
-            self._head, stored = recovery.recover(self._store)
-            self._exchange = Exchange(stored, self._store.settings.max_open_orders)
-        finally:
-            gc.enable()
+        self._head, stored = recovery.recover(self._store)
+        self._exchange = Exchange(stored, self._store.settings.max_open_orders)
         self._writer, self._half_changed = position.writer, False
         self.next_due_ms = self._exchange.next_due_ms()
         log.info(
@@ -115,6 +111,8 @@ class Matcher:
         is_repeat: Callable[[bytes], bool],
         deadline_ms: int | None = None,
     ) -> list[Reply]:
+        if self._half_changed:
+            raise RuntimeError("the matcher has not recovered")
         found = self._look_up(seen_key, requests)
         if found.seen and is_repeat(found.seen):
             return []
@@ -128,7 +126,7 @@ class Matcher:
                 answers = _all_unavailable(requests, "the matcher was too busy")
             else:
                 answers = self._apply(requests, found)
-            self._commit(writes + deliver(answers))
+            self._commit(requests, lambda: writes + deliver(answers))
         except EngineFailure as failure:
             answers = _all_unavailable(requests, "the matcher hit an error and is recovering")
             self._survive(failure, deliver(answers))
@@ -137,13 +135,15 @@ class Matcher:
 
     def _run_inbox(self, count: int) -> None:
         while count > 0:
-            accepted = self._store.inbox.oldest(min(count, INBOX_ORDERS_PER_COMMIT))
-            count -= INBOX_ORDERS_PER_COMMIT
+            step = 1 if self._is_seeking_culprit else INBOX_ORDERS_PER_COMMIT
+            accepted = self._store.inbox.oldest(min(count, step))
+            count -= step
             found = self._look_up("", accepted)
             writes = [*self._begin(found), inbox.removal(len(accepted))]
             answers = self._apply(accepted, found, from_inbox=True)
-            self._commit(writes)
+            self._commit(accepted, writes.copy)
             self._store.counters.add(measures.of_commands(accepted, answers))
+        self._is_seeking_culprit = False
 
     def _look_up(self, seen_key: str, requests: Sequence[Request]) -> Found:
         keys = [key for command, _ in requests if (key := receipts.key_of(command))]
@@ -177,32 +177,42 @@ class Matcher:
             answers.append(answer)
         return answers
 
-    def _commit(self, own_writes: list[Write]) -> None:
-        result = self._exchange.finish()
-        changes, token, head = result.changes, self._lease.token, self._head
-        writes = [
-            *lookups.receipt_writes(result.receipts),
-            *views.fill_writes(changes.trades if changes else []),
-            *views.active_market_writes(result.open_order_counts),
-            *(
-                ("PUBLISH", stream, _to_json({"stream": stream, "data": data}))
-                for stream, data in result.feed
-            ),
-            *own_writes,
-        ]
+    def _commit(self, requests: Sequence[Request], own_writes: Callable[[], list[Write]]) -> None:
+        token, head = self._lease.token, self._head
+        try:
+            result = self._exchange.finish()
+            entry = journal.encode(result.changes) if result.changes else b""
+            writes = [*_writes_for(result), *own_writes()]
+        except Exception as error:
+            is_alone = len(requests) == 1 and requests[0][0].writes
+            raise EngineFailure(requests[0][0] if is_alone else None) from error
         # Set first: if the connection breaks, `recover` can tell whether the entry got there.
-        if changes:
+        if entry:
             self._head, self._writer = head + 1, token
         self._half_changed = False
-        self._store.journal.commit(token, LEASE_MS, head, changes, writes)
+        rows = self._exchange.state.totals.rows
+        self._store.journal.commit(token, LEASE_MS, head, writes, entry, rows)
         self.next_due_ms = self._exchange.next_due_ms()
 
     def _survive(self, failure: EngineFailure, writes: list[Write]) -> None:
         log.error("The engine failed on %r", failure.culprit, exc_info=failure.__cause__)
+        self._is_seeking_culprit = failure.culprit is None
         if failure.culprit:
             writes.append(dead_letters.addition(failure.culprit, failure.__cause__ or failure))
-        self._store.journal.commit(self._lease.token, LEASE_MS, self._head, None, writes)
+        self._store.journal.commit(self._lease.token, LEASE_MS, self._head, writes)
         self.recover()
+
+
+def _writes_for(result: Result) -> list[Write]:
+    return [
+        *lookups.receipt_writes(result.receipts),
+        *views.fill_writes(result.changes.trades if result.changes else []),
+        *views.active_market_writes(result.open_order_counts),
+        *(
+            ("PUBLISH", stream, _to_json({"stream": stream, "data": data}))
+            for stream, data in result.feed
+        ),
+    ]
 
 
 def _screen(command: Command, found: Found, journal_is_full: bool) -> Reply | None:

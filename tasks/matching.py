@@ -6,8 +6,6 @@ from typing import Any
 
 import msgspec
 from celery import Task
-from redis import RedisError
-from sqlalchemy.exc import SQLAlchemyError
 
 from engine import replies
 from engine.commands import Tick
@@ -15,7 +13,7 @@ from engine.errors import Refusal
 from engine.exchange import RULES
 from persistence.clock import now_ms
 from persistence.directory import User
-from persistence.store import store_from_environment
+from persistence.store import STORE_ERRORS, store_from_environment
 from tasks import measures
 from tasks.admission import MESSAGES, Caller, admit
 from tasks.celery_app import app
@@ -77,7 +75,7 @@ def _find_user(user_id: str) -> User | None:
     lookup = _lookup_thread.submit(store_from_environment().directory.user, user_id)
     try:
         return lookup.result(USER_LOOKUP_S)
-    except (TimeoutError, SQLAlchemyError, RedisError):
+    except (TimeoutError, *STORE_ERRORS):
         lookup.cancel()
         raise Refusal("UNAVAILABLE", "the user cannot be looked up; nothing was done") from None
 

@@ -9,17 +9,22 @@ from typing import Literal
 from redis import RedisError
 from sqlalchemy.exc import DBAPIError
 
+from engine.commands import Tick
+from engine.errors import Refusal
 from engine.replies import Payload
 from persistence import dead_letters, inbox, lease
+from persistence.clock import now_ms
 from persistence.counters import RECENT_S
-from persistence.store import Store
+from persistence.store import STORE_ERRORS, Store
 from tasks import measures
+from tasks.sender import Sender
 
 Part = Literal["matcher", "persistence"]
 
 PROBLEM_TTL_S = 15
 PROBLEM_LOG_INTERVAL_S = 10
 QUEUE_WARNING_MESSAGES = 50
+STALLED_S = 10
 # A backlog is worth a warning at this share of the size at which orders are refused.
 WARNING_SHARE = 0.25
 
@@ -75,12 +80,9 @@ def backlog(store: Store) -> Backlog:
     return Backlog(queues, position.lag, position.unsaved_rows, letters, warnings)
 
 
-def read(store: Store) -> Status:
+def read(store: Store, sender: Sender) -> Status:
+    problems = _problems(store, sender)
     behind, leader, recent = backlog(store), lease.holder(store.redis), store.counters.recent()
-    reported = store.redis.mget("problem:matcher", "problem:persistence")
-    problems = [text.decode() for text in reported if text]
-    if not leader and not problems:
-        problems.append("No matcher is running")
     commands = list(measures.labelled(recent, "command"))
     orders = sum(count for labels, count in commands if labels == ["CREATE_ORDER", "OK"])
     latencies = measures.latency_buckets(recent)
@@ -98,6 +100,11 @@ def read(store: Store) -> Status:
     )
 
 
+def problem(store: Store, part: Part) -> str | None:
+    text: bytes | None = store.redis.get(f"problem:{part}")
+    return text.decode() if text else None
+
+
 def report_problem(store: Store, part: Part, error: Exception) -> None:
     """Say in the log, now and then, and in the status why a part cannot do its work."""
     cause = error.orig if isinstance(error, DBAPIError) else error
@@ -105,7 +112,7 @@ def report_problem(store: Store, part: Part, error: Exception) -> None:
     text = f"{job}: {' '.join(str(cause).split())}"
     if time.monotonic() - _logged_at.get(part, -PROBLEM_LOG_INTERVAL_S) >= PROBLEM_LOG_INTERVAL_S:
         _logged_at[part] = time.monotonic()
-        log.error(text)
+        log.error(text, exc_info=not isinstance(error, STORE_ERRORS))
     with suppress(RedisError):
         store.redis.set(f"problem:{part}", text, ex=PROBLEM_TTL_S)
 
@@ -114,6 +121,21 @@ def clear_problem(store: Store, part: Part) -> None:
     _logged_at.pop(part, None)
     with suppress(RedisError):
         store.redis.delete(f"problem:{part}")
+
+
+def _problems(store: Store, sender: Sender) -> list[str]:
+    found = []
+    try:
+        sender.ask(Tick())
+    except Refusal as refusal:
+        cause = refusal.message.partition(";")[0].partition(":")[0]
+        found.append(problem(store, "matcher") or f"No command gets through: {cause}")
+    behind_s = (now_ms() - (store.journal.oldest_time_ms() or now_ms())) // 1000
+    if cause_of_lag := problem(store, "persistence"):
+        found.append(cause_of_lag)
+    elif behind_s >= STALLED_S:
+        found.append(f"SQL is {behind_s} s behind; is a persistence worker running?")
+    return found
 
 
 def _percentile(buckets: list[int], share: float) -> int | None:

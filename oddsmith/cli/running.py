@@ -44,6 +44,7 @@ def up(data_dir: Path | None, port: int, host: str) -> None:
         click.echo(
             "Oddsmith is running. Ctrl-C stops it.\n"
             f"  API       {supervisor.url}  (reference at /docs)\n"
+            f"  Streams   ws{supervisor.url.removeprefix('http').rpartition(':')[0]}:{port + 1}/\n"
             f"  Flower    {supervisor.environment['ODDSMITH_FLOWER_URL']}\n"
             f"  Data      {folder.path}\n"
             f"  Keys      {_own_command()} keys{option}"
@@ -55,17 +56,26 @@ def up(data_dir: Path | None, port: int, host: str) -> None:
 @data_dir_option
 @json_option
 def status(data_dir: Path | None, as_json: bool) -> None:
-    """Exits with 1 unless the exchange is healthy."""
+    """Exits with 1 unless the exchange is healthy. With --json, look at `healthy` instead."""
     from tasks import status as exchange_status
+    from tasks.sender import Sender
 
     run: dict[str, Any] = {"environment": os.environ, "pids": {}}
-    if not names_own_servers(data_dir):
-        folder = used_folder(data_dir)
-        if not folder.is_running():
-            raise click.ClickException(f"the exchange in {folder.path} is not running")
-        run = folder.last_run()
-    with plain_errors():
-        found = exchange_status.read(Store(Settings.read(run["environment"])))
+    try:
+        if not names_own_servers(data_dir):
+            folder = used_folder(data_dir)
+            if not folder.is_running():
+                raise click.ClickException(f"the exchange in {folder.path} is not running")
+            run = folder.last_run()
+        with plain_errors():
+            store = Store(Settings.read(run["environment"]))
+            found = exchange_status.read(store, Sender(store))
+    except click.ClickException as error:
+        if as_json:
+            click.echo(
+                json.dumps({"healthy": False, "problems": [error.message], "pids": run["pids"]})
+            )
+        raise
     if as_json:
         click.echo(json.dumps(msgspec.to_builtins(found) | {"pids": run["pids"]}, indent=2))
     else:
@@ -82,15 +92,16 @@ def status(data_dir: Path | None, as_json: bool) -> None:
             ("Processes", ", ".join(f"{name} {pid}" for name, pid in run["pids"].items())),
         ]
         click.echo("\n".join(f"{label:<10}{text}" for label, text in lines if text))
-    if not found.healthy:
-        raise SystemExit(1)
+        raise SystemExit(0 if found.healthy else 1)
 
 
 @click.command()
 @data_dir_option
 def keys(data_dir: Path | None) -> None:
     """The lines suit a shell: eval "$(oddsmith keys)". Flower's user name is operator."""
-    environment = used_folder(data_dir).last_run()["environment"]
+    environment = used_folder(data_dir).last_run().get("environment")
+    if not environment:
+        raise click.ClickException("there are no keys until `oddsmith up` has run in this folder")
     for name in ("ODDSMITH_OPERATOR_KEY", "ODDSMITH_FLOWER_PASSWORD", "REDIS_URL", "DATABASE_URL"):
         note = "  # user: operator" if "FLOWER" in name else ""
         click.echo(f"{name}={shlex.quote(environment.get(name, ''))}{note}")

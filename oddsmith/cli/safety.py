@@ -58,6 +58,7 @@ def restore(file: Path, data_dir: Path | None, yes: bool) -> None:
     with opened_store(data_dir, may_be_new=True) as store:
         cursor = backups.restore(store, file)
         click.echo(f"Restored the database up to {_entry(cursor.seq, cursor.totals.time_ms)}.")
+        repairs.clear_account_cache(store)
         if damage := repairs.assess(store):
             if store.journal.position().head:
                 _confirm_loss(damage, yes)
@@ -132,14 +133,15 @@ def _clear(store: Store, ids: tuple[str, ...]) -> None:
 
 
 def _confirm_loss(damage: repairs.Damage, yes: bool) -> None:
+    lost = damage.entries_lost or "an unknown number of"
     click.echo(
         f"Redis and the database do not join up: {damage.cause}.\n"
         f"What survives ends at {_entry(damage.last_entry, damage.last_time_ms)}.\n"
-        f"Anything later is lost, including {damage.trades_dropped} trades in the database and "
-        f"{damage.entries_dropped} entries in Redis that cannot be used."
+        f"Anything later is lost: {lost} entries, and with them {damage.trades_dropped} trades "
+        "that the database has without their balances."
     )
-    if not yes:
-        click.confirm("Go on from there?", abort=True)
+    if not (yes or click.confirm("Go on from there?")):
+        raise click.ClickException("nothing can trade until you run `oddsmith repair`")
 
 
 def _entry(seq: int, time_ms: int) -> str:

@@ -16,6 +16,7 @@ from persistence.settings import Settings, SetupError
 from persistence.store import Store
 
 REDIS_TIMEOUT_S = 30
+SERVERS = ("REDIS_URL", "DATABASE_URL")
 
 
 @contextmanager
@@ -32,12 +33,12 @@ def plain_errors() -> Iterator[None]:
 
 def names_own_servers(data_dir: Path | None) -> bool:
     """Whether the environment describes a deployment that has no data folder."""
-    return data_dir is None and all(os.environ.get(name) for name in ("REDIS_URL", "DATABASE_URL"))
+    return data_dir is None and all(os.environ.get(name) for name in SERVERS)
 
 
 def used_folder(data_dir: Path | None) -> DataFolder:
     folder = DataFolder.find(data_dir)
-    if not folder.last_run():
+    if not (folder.last_run() or (folder.path / "exchange.db").exists()):
         raise click.ClickException(
             f"no exchange has run in {folder.path}. Start one with `oddsmith up`, name another "
             "folder with --data-dir, or set REDIS_URL and DATABASE_URL."
@@ -53,9 +54,21 @@ def opened_store(data_dir: Path | None, may_be_new: bool = False) -> Iterator[St
         environment: Mapping[str, str] = os.environ
         if not names_own_servers(data_dir):
             folder = DataFolder.find(data_dir) if may_be_new else used_folder(data_dir)
-            environment = folder.last_run().get("environment", environment)
-            if not folder.is_running():
-                given = folder.last_run().get("given", os.environ)
+            run = folder.last_run()
+            named = {name: url for name in SERVERS if (url := os.environ.get(name))}
+            if folder.is_running():
+                environment = run["environment"]
+                if other := [
+                    name
+                    for name, url in named.items()
+                    if url != run["given"].get(name, environment[name])
+                ]:
+                    raise SetupError(
+                        f"{other[0]} is not what the exchange in {folder.path} is running on; "
+                        "unset it, or stop that exchange"
+                    )
+            else:
+                given = {**run.get("given", os.environ), **named}
                 supervisor = Supervisor(folder, given, threading.Event())
                 exits.enter_context(supervisor.holding_folder())
                 environment = supervisor.environment

@@ -26,13 +26,12 @@ def prepare(folder: DataFolder, port: int) -> tuple[str, str]:
     """Write the configuration. Returns the shell command, to be run in the folder, and the URL."""
     command = shlex.join([find_program(), "./redis.conf"])
     password = folder.secret("redis-password")
-    (folder.path / "redis").mkdir(exist_ok=True)
     settings = {
         **SAFE_CONFIG,
         "bind": "127.0.0.1",
         "port": port,
         "requirepass": password,
-        "dir": "./redis",
+        "appenddirname": "redis",
         "save": '""',
         "loglevel": "warning",
         "logfile": "redis.log",

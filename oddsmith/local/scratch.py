@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
@@ -108,6 +109,9 @@ class ScratchExchange:
     def wait_until_ready(self, web: str = "web") -> None:
         with httpx.Client(trust_env=False, timeout=10) as http:
             wait_for(lambda: http.get(f"{self.url(web)}/readyz").is_success, "the exchange")
+        for name in self.processes:
+            if name.startswith(("stream", "flower")):
+                wait_for(partial(ports.is_listening, "127.0.0.1", self.port(name)), name)
 
     def wait_until_saved(self, timeout_s: float = 60) -> None:
         wait_for(lambda: not self.store.journal.position().lag, "SQL to catch up", timeout_s)

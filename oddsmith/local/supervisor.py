@@ -8,8 +8,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import IO
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import httpx
 from redis import RedisError
@@ -23,6 +24,7 @@ from persistence.settings import Settings, SetupError
 # Callers go first and Redis last, so that each process can finish what it has begun.
 STOP_ORDER = (("bots", "web", "stream", "flower"), ("matcher", "persistence"), ("redis",))
 PORT_OFFSETS = {"web": 0, "stream": 1, "flower": 2}
+SQLITE = "sqlite:///"
 GRACE_S = 8
 MIN_RESTART_INTERVAL_S = 1.0
 LOCK_WAIT_S = 2.0
@@ -53,8 +55,7 @@ class Supervisor:
         Settings.read(self.environment)
         self._lock_folder()
         try:
-            database_url = f"sqlite:///{quote(str(self.folder.path))}/exchange.db"
-            self.environment.setdefault("DATABASE_URL", database_url)
+            self._choose_database()
             if "REDIS_URL" not in self.environment:
                 self._start_private_redis()
             yield
@@ -97,6 +98,7 @@ class Supervisor:
                 self.start(name)
         with httpx.Client(trust_env=False, timeout=6) as http:
             self._wait("the matcher", lambda: _answers(http, f"{self.url}/readyz"))
+        self._wait("the gateway", lambda: ports.is_listening(local_host, self._ports["stream"]))
         self._wait("Flower", lambda: ports.is_listening("127.0.0.1", self._ports["flower"]))
 
     def start(self, name: str, command: str | None = None) -> None:
@@ -129,12 +131,24 @@ class Supervisor:
         give_up_at = time.monotonic() + LOCK_WAIT_S
         while time.monotonic() < give_up_at:
             with suppress(BlockingIOError):
-                return fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(self._lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                os.pwrite(self._lock_file, b"%-10d" % os.getpid(), 0)
+                return
             time.sleep(0.05)
+        holder = os.pread(self._lock_file, 10, 0).decode().strip()
         raise SetupError(
             f"the data folder {self.folder.path} is in use by process "
-            f"{self.folder.last_run().get('pid')}. Stop it, or choose another with --data-dir."
+            f"{holder}. Stop it, or choose another with --data-dir."
         )
+
+    def _choose_database(self) -> None:
+        """A SQLite path is made absolute, since our processes run in the data folder."""
+        url = self.environment.get("DATABASE_URL", "")
+        file = self.folder.path / "exchange.db"
+        if url.startswith(SQLITE):
+            file = Path(unquote(url.removeprefix(SQLITE))).absolute()
+        if not url or url.startswith(SQLITE):
+            self.environment["DATABASE_URL"] = SQLITE + quote(str(file))
 
     def _start_private_redis(self) -> None:
         # The port stays the same if it can, for operators' own Celery apps.
@@ -150,7 +164,13 @@ class Supervisor:
             self._wait("Redis", lambda: _pings(client))
 
     def _spawn(self, name: str, command: str) -> Process:
-        own = {"PORT": str(self._ports.get(name, "")), "PYTHONUNBUFFERED": "1"}
+        own = {
+            "PORT": str(self._ports.get(name, "")),
+            "PYTHONUNBUFFERED": "1",
+            # Flower keeps its recent tasks over a clean restart.
+            "FLOWER_PERSISTENT": "true",
+            "FLOWER_DB": "flower-tasks",
+        }
         environment = {**os.environ, **self.environment, **own}
         process = Process(command, environment, self.folder.path, inherited_files=[self._lock_file])
         threading.Thread(target=_relay, args=(name, process.output), daemon=True).start()
@@ -160,7 +180,7 @@ class Supervisor:
         while not is_done():
             for name, process in self._running.items():
                 if process.exit_code() is not None:
-                    log = self.folder.path / "redis" / "redis.log"
+                    log = self.folder.path / "redis.log"
                     where = f"see {log}" if name == "redis" else "its output is above"
                     raise SetupError(f"{name} ended while we waited for {what}; {where}")
             if self._stop.wait(0.05):

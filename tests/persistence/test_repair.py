@@ -32,17 +32,14 @@ def test_after_redis_is_lost_the_matcher_waits_for_a_repair(new_exchange, databa
     exchange.store.redis.flushall()
     exchange.start("persistence")
 
-    problems = wait_for(
-        lambda: [text for text in status.read(exchange.store).problems if "matcher cannot" in text],
-        "the matcher to refuse",
-    )
-    assert "run `oddsmith repair`" in problems[0]
+    problem = wait_for(lambda: status.problem(exchange.store, "matcher"), "the matcher to refuse")
+    assert "run `oddsmith repair`" in problem
     assert refusal(a.order(market, "yes", 1, 1))[0] in (503, 504)
     assert oddsmith("repair", env=exchange.environment, stdin="n\n").returncode == 1
 
     repaired = oddsmith("repair", "--yes", env=exchange.environment)
     assert f"ends at entry {survives}, written at 20" in repaired.stdout
-    assert "including 1 trades" in repaired.stdout
+    assert "1 trades" in repaired.stdout
     exchange.wait_until_ready()
     assert (a.cash(), exchange.depth(market)) == (cash, depth)
     assert sum(candle["volume"] for candle in a.items(f"/v1/markets/{market}/candles")) == 13
@@ -79,3 +76,43 @@ def test_a_file_that_is_no_backup_is_refused(tmp_path):
     result = oddsmith("restore", tmp_path / "notes.txt", "--data-dir", tmp_path / "data")
     assert result.returncode == 1
     assert "is not an Oddsmith backup" in result.stderr
+
+
+def test_a_deleted_database_stops_trading_until_it_is_restored(new_exchange, tmp_path):
+    exchange, file = new_exchange(), tmp_path / "backup.db"
+    market, a, _ = trade_a_little(exchange)
+    assert oddsmith("backup", file, env=exchange.environment).returncode == 0
+    cash, newcomer = a.cash(), exchange.user(cash=0)
+    for part in exchange.path.glob("exchange.db*"):
+        part.unlink()
+
+    statuses = []
+
+    def is_refused():
+        statuses.append(a.order(market, "yes", 1, 1).status_code)
+        return statuses[-1] == 503
+
+    wait_for(is_refused, "trading to stop")
+    problem = wait_for(lambda: status.problem(exchange.store, "matcher"), "the matcher to say why")
+    assert "is missing" in problem
+    assert "`oddsmith restore" in oddsmith("audit", env=exchange.environment).stderr
+    restored = oddsmith("restore", file, "--yes", env=exchange.environment)
+    assert restored.returncode == 0, restored.stderr
+    exchange.wait_until_ready()
+    kept = statuses.count(201)  # The journal held them, and it carries on from the backup.
+    assert a.cash() == (cash[0] - kept, cash[1] + kept)
+    wait_for(lambda: newcomer.get("/v1/account").status_code == 401, "the lost key to stop")
+    assert_sound(exchange)
+
+
+def test_a_matcher_that_cannot_read_its_state_answers_nothing(new_exchange):
+    exchange = new_exchange()
+    _, a, _ = trade_a_little(exchange)
+    exchange.wait_until_saved()
+    with exchange.store.database.writing() as connection:
+        connection.exec_driver_sql("UPDATE orders SET price = '6,0' WHERE status = 'open'")
+    exchange.stop("matcher")
+    exchange.start("matcher")
+    wait_for(lambda: status.problem(exchange.store, "matcher"), "the matcher to refuse")
+    assert refusal(a.get("/v1/account"))[0] in (503, 504)
+    assert not ok(exchange.operator.get("/v1/status"))["healthy"]

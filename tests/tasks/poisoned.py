@@ -1,9 +1,11 @@
-"""The matcher's Celery app, with a fault planted in the engine: orders for 13 fail half-way."""
+"""The matcher's Celery app, with a fault planted in the engine: orders for 13 fail half-way,
+and orders for 17 only when the message is being finished.
+"""
 
-from engine import matching
+from engine import feed, matching
 from tasks.celery_app import app
 
-_execute = matching.execute
+_execute, _report_all = matching.execute, feed.report_all
 
 
 def _execute_then_fail(state, book, account, order, budget=None):
@@ -13,6 +15,12 @@ def _execute_then_fail(state, book, account, order, budget=None):
     return fills
 
 
-matching.execute = _execute_then_fail
+def _report_or_fail(touched):
+    if any(order.quantity == 17 and order.status == "open" for order in touched.orders.values()):
+        raise ZeroDivisionError("planted")
+    _report_all(touched)
+
+
+matching.execute, feed.report_all = _execute_then_fail, _report_or_fail
 
 __all__ = ["app"]

@@ -25,20 +25,23 @@ def test_a_poison_command_changes_nothing_and_is_refused_until_cleared(new_excha
     assert [reply["type"] for reply in again] == ["ORDER_PLACED", "ERROR", "ORDER_PLACED"]
 
     queued = {"event_id": market, "l1_expected_price": 2, "offer_type": "yes"}
-    for quantity in (13, 4):
+    for quantity in (13, 17, 4):
         ok(user.post("/order/initiate", queued | {"l1_order_quantity": quantity}))
     wait_for(lambda: not exchange.store.redis.llen("inbox"), "the inbox to run")
-    assert [order["status"] for order in user.items("/v1/orders")][:2] == ["open", "rejected"]
+    assert [order["status"] for order in user.items("/v1/orders")][:3] == [
+        "open",
+        "rejected",
+        "rejected",
+    ]
 
     letters = json.loads(oddsmith("dead-letters", "--json", env=exchange.environment).stdout)
-    assert [(x["command"]["quantity"], x["error"]) for x in letters] == [
-        (13, "ZeroDivisionError('planted')")
-    ] * 2
+    assert sorted(letter["command"]["quantity"] for letter in letters) == [13, 13, 17]
+    assert {letter["error"] for letter in letters} == {"ZeroDivisionError('planted')"}
     exchange.stop("matcher")
     exchange.commands["matcher"] = sound
     exchange.run("matcher")
     assert refusal(user.order(market, "yes", 1, 13)) == (503, "UNAVAILABLE")
     cleared = oddsmith("dead-letters", "--clear", letters[0]["id"], env=exchange.environment)
-    assert "Dead letters: 1" in cleared.stdout
+    assert "Dead letters: 2" in cleared.stdout
     assert ok(user.order(market, "yes", 1, 13))["status"] == "open"
     assert run_audit(exchange.store).faults == []

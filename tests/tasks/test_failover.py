@@ -4,7 +4,6 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from engine.records import Changes, Totals
 from oddsmith.local.scratch import wait_for
 from persistence import lease
 from persistence.journal import Fenced
@@ -86,12 +85,12 @@ def test_the_fence_stops_a_wrong_token_and_a_wrong_head(new_exchange):
     ours, rival = lease.Lease(store.redis, "ours", 60_000), lease.Lease(store.redis, "rival")
     assert ours.take()
     assert not rival.take()
-    entry, writes = Changes(Totals()), [("SET", "answer", "given")]
+    entry, writes = b"entry", [("SET", "answer", "given")]
     for token, head in ((rival.token, 0), (ours.token, 1)):
         with pytest.raises(Fenced):
-            store.journal.commit(token, 60_000, head, entry, writes)
+            store.journal.commit(token, 60_000, head, writes, entry)
     assert (store.journal.position().head, store.redis.get("answer")) == (0, None)
-    store.journal.commit(ours.token, 60_000, 0, entry, writes)
+    store.journal.commit(ours.token, 60_000, 0, writes, entry)
     assert (store.journal.position().head, store.redis.get("answer")) == (1, b"given")
 
 

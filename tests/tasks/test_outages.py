@@ -16,8 +16,8 @@ def test_trading_goes_on_without_the_database_and_sql_catches_up(new_exchange):
     assert ok(b.order(market, "no", 4, 2))["executedQty"] == 2
     assert a.cash() == (988, 0)
     assert refusal(a.get("/v1/statement")) == (503, "UNAVAILABLE")
-    assert (
-        "SQL cannot be written" in wait_for(lambda: status.read(exchange.store).problems, "news")[0]
+    assert "SQL cannot be written" in wait_for(
+        lambda: status.problem(exchange.store, "persistence"), "news"
     )
 
     # With its memory still right, the leader needs no database to come back after Redis does.
@@ -66,7 +66,7 @@ def test_past_each_bound_orders_are_refused_and_cancels_still_work(new_exchange)
     assert (statuses[0], statuses[-1], sorted(statuses)) == (201, 503, statuses)
     assert refusal(initiate(user, market, 1)) == (503, "UNAVAILABLE")
     ok(user.delete(f"/v1/orders/{resting[0]}"))
-    assert "new orders are refused at 60" in status.read(exchange.store).warnings[0]
+    assert "new orders are refused at 60" in status.backlog(exchange.store).warnings[0]
     wait_for(lambda: "Backlog: the database is" in exchange.log("matcher"), "the warning")
 
     exchange.start("persistence")
