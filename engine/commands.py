@@ -154,6 +154,14 @@ class GetLedgers(Query, tag="GET_LEDGERS"):
     user_ids: list[str]
 
 
+class ReportStreams(Query, tag="REPORT_STREAMS"):
+    """For a gateway: publish on `channel` where streams stand, and snapshots of some of them."""
+
+    channel: str
+    streams: list[str]
+    snapshots: list[str]
+
+
 class Tick(Query, tag="TICK"):
     """Asks nothing. Like any message, it makes the matcher run what is due."""
 

@@ -5,7 +5,17 @@ from typing import Any
 
 import msgspec
 
-from engine import commands, feed, markets, orders, queries, replies, settlement, transfers
+from engine import (
+    commands,
+    feed,
+    markets,
+    orders,
+    queries,
+    replies,
+    settlement,
+    snapshots,
+    transfers,
+)
 from engine.commands import Command, CreateOrder
 from engine.errors import Refusal
 from engine.receipts import Receipts
@@ -34,6 +44,7 @@ RULES: dict[type[Command], tuple[Callable[[State, Any], object], str]] = {
     commands.GetMarket: (queries.get_market, "MARKET"),
     commands.GetFees: (queries.get_fees, "FEES"),
     commands.GetLedgers: (queries.get_ledgers, "LEDGERS"),
+    commands.ReportStreams: (snapshots.request_report, "REPORTED"),
     commands.Tick: (lambda state, command: {}, "TICKED"),
 }
 
@@ -87,10 +98,12 @@ class Exchange:
 
     def finish(self) -> Result:
         state = self.state
-        touched, state.touched = state.touched, Touched()
+        touched = state.touched
         feed.report_all(touched)
         for balance in touched.balances.values():
             balance.seq += 1
+        snapshots.publish_reports(state)
+        state.touched = Touched()
         changes = Changes(
             totals=state.totals,
             markets=list(touched.markets.values()),

@@ -5,6 +5,7 @@ from operator import attrgetter
 from sortedcontainers import SortedList
 
 from engine.book import Book
+from engine.commands import ReportStreams
 from engine.errors import Refusal
 from engine.receipts import Receipts
 from engine.records import (
@@ -50,6 +51,7 @@ class Touched:
         self.movements: list[Movement] = []
         self.actions: list[OperatorAction] = []
         self.feed: list[tuple[str, object]] = []
+        self.reports_wanted: list[ReportStreams] = []
         self.rows_listed = 0
 
 

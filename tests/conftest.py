@@ -17,7 +17,7 @@ def shared_exchange():
 
         @cache
         def on(database):
-            exchange = exits.enter_context(Exchange(database)).run(*CORE)
+            exchange = exits.enter_context(Exchange(database)).run(*CORE, "stream")
             exchange.celery = exchange.celery_setup()
             return exchange
 

@@ -1,0 +1,70 @@
+"""A connection's commands: they go to the matcher in the order sent, many at a time."""
+
+import asyncio
+from itertools import repeat
+
+from app.limits import MAX_BATCH
+from app.stream.outlet import Outlet, frame, to_json
+from engine.errors import Refusal
+from tasks import envelope
+from tasks.envelope import RawReply, Request
+from tasks.sender import Outcome, Sender
+
+MAX_UNANSWERED = 2000
+
+# A message's id, and its command or why it has none.
+_Item = tuple[object, Request | Refusal]
+
+
+class Pipeline:
+    def __init__(self, sender: Sender, outlet: Outlet) -> None:
+        self._sender = sender
+        self._outlet = outlet
+        self._loop = asyncio.get_running_loop()
+        self._items: list[_Item] = []
+        self._unanswered = 0
+        self._answered = asyncio.Event()
+
+    async def add(self, message_id: object, request: Request | Refusal) -> None:
+        """Waits only if too many are unanswered, which stops the reading of more."""
+        if not self._items:
+            self._loop.call_soon(self.flush)
+        self._items.append((message_id, request))
+        self._unanswered += 1
+        if len(self._items) >= MAX_BATCH:
+            self.flush()
+            await asyncio.sleep(0)  # Other connections get their turn.
+        while self._unanswered >= MAX_UNANSWERED:
+            self._answered.clear()
+            await self._answered.wait()
+
+    def flush(self) -> None:
+        items, self._items = self._items, []
+        requests = [request for _, request in items if not isinstance(request, Refusal)]
+        if not requests:
+            self._answer(items, [])
+            return
+        try:
+            self._sender.submit(
+                requests,
+                lambda outcome: self._loop.call_soon_threadsafe(self._answer, items, outcome),
+            )
+        except Refusal as refusal:
+            self._answer(items, refusal)
+
+    def _answer(self, items: list[_Item], outcome: Outcome) -> None:
+        replies = (
+            repeat(envelope.refused(outcome)) if isinstance(outcome, Refusal) else iter(outcome)
+        )
+        frames = []
+        for message_id, request in items:
+            reply: RawReply = (
+                envelope.refused(request) if isinstance(request, Refusal) else next(replies)
+            )
+            frames.append(
+                frame(to_json({"id": message_id, "type": reply.type, "payload": reply.payload}))
+            )
+        if frames:
+            self._outlet.write(b"".join(frames))
+        self._unanswered -= len(items)
+        self._answered.set()

@@ -1,0 +1,51 @@
+"""One stream and its subscribers, who get every message in sequence or else a fresh start."""
+
+from app.stream.outlet import Outlet, frame, to_json
+
+
+class Topic:
+    def __init__(self, name: str) -> None:
+        self.name = name  # As the matcher knows it: "depth@rain", "user@ann".
+        self.kind, _, self.subject = name.partition("@")
+        self.public_name = "user" if self.kind == "user" else name
+        self.seq: int | None = None
+        self.joining: set[Outlet] = set()  # Not yet told that they are subscribed.
+        self.live: set[Outlet] = set()
+        self.waiting: set[Outlet] = set()  # For a snapshot.
+        self.unsent: list[bytes] = []
+
+    def add(self, outlet: Outlet) -> None:
+        """Trades have no snapshot; other streams open with one, each time they are asked for."""
+        self.discard(outlet)
+        (self.live if self.kind == "trade" else self.waiting).add(outlet)
+
+    def discard(self, outlet: Outlet) -> None:
+        self.joining.discard(outlet)
+        self.live.discard(outlet)
+        self.waiting.discard(outlet)
+
+    def pass_on(self, seq: int, message: bytes) -> None:
+        """Queue a message for the live subscribers. The hub has seen to any gap before it."""
+        self.seq = seq
+        if self.live:
+            self.unsent.append(frame(message))
+
+    def skip_to(self, seq: int) -> None:
+        """Messages were missed. Nothing may be unsent."""
+        if self.kind != "trade":
+            self.waiting |= self.live
+            self.live = set()
+        elif self.seq is not None:
+            self._tell(self.live, {"e": "gap", "s": self.subject, "seq": seq})
+        self.seq = seq
+
+    def start_from(self, snapshot: object) -> None:
+        """The snapshot is of `self.seq`. Nothing may be unsent."""
+        self._tell(self.waiting, snapshot)
+        self.live |= self.waiting
+        self.waiting = set()
+
+    def _tell(self, outlets: set[Outlet], data: object) -> None:
+        message = frame(to_json({"stream": self.public_name, "data": data}))
+        for outlet in outlets:
+            outlet.write(message)

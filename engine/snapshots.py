@@ -1,0 +1,56 @@
+"""Where each stream stands, for the gateways.
+
+A report is published after the rest of its message's feed. So it reaches a gateway in step with
+the streams themselves, and the message that follows a snapshot is always the next in sequence.
+"""
+
+from contextlib import suppress
+
+from engine import feed, markets, queries
+from engine.commands import GetAccount, GetDepth, GetOpenOrders, ReportStreams
+from engine.errors import Refusal
+from engine.state import State
+
+PUBLIC_KINDS = ("depth", "trade", "ticker", "status")
+
+
+def request_report(state: State, command: ReportStreams) -> None:
+    state.touched.reports_wanted.append(command)
+
+
+def publish_reports(state: State) -> None:
+    """What cannot be given now is left out, and the gateway asks again."""
+    for wanted in state.touched.reports_wanted:
+        seqs, snapshots = {}, {}
+        for stream in wanted.streams:
+            with suppress(Refusal):
+                seqs[stream] = _seq(state, *stream.split("@", 1))
+        for stream in wanted.snapshots:
+            with suppress(Refusal):
+                snapshot = _snapshot(state, *stream.split("@", 1))
+                snapshots[stream] = {**snapshot, "seq": seqs[stream], "snapshot": True}
+        state.touched.feed.append((wanted.channel, {"seqs": seqs, "snapshots": snapshots}))
+
+
+def _seq(state: State, kind: str, name: str) -> int:
+    if kind == "user":
+        return state.account(name).balance.seq
+    book = state.book(name)
+    stats = book.stats
+    seqs = (stats.depth_seq, stats.trade_count, stats.ticker_seq, book.market.seq)
+    return seqs[PUBLIC_KINDS.index(kind)]
+
+
+def _snapshot(state: State, kind: str, name: str) -> dict[str, object]:
+    if kind == "user":
+        return {
+            "e": "user",
+            "account": queries.get_account(state, GetAccount(name)),
+            "orders": queries.get_open_orders(state, GetOpenOrders(name)),
+        }
+    if kind == "depth":
+        depth = queries.get_depth(state, GetDepth(name))
+        return {"e": "depth", "b": depth.bids, "a": depth.asks}
+    book = state.book(name)
+    view = markets.view(book)
+    return feed.ticker(book.stats) if kind == "ticker" else feed.status(view, book.market.seq)

@@ -1,0 +1,84 @@
+"""Readers that stall, feeds that skip, links and gateways that die."""
+
+import json
+import socket as sockets
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from oddsmith.local.scratch import wait_for
+from tests.app.stream.sockets import socket_to
+from tests.harness import ok
+
+PROCESSES = ("web", "matcher", "persistence", "stream")
+
+
+def stalled(exchange):
+    """Options for a client that takes in little and reads only when asked."""
+    raw = sockets.socket()
+    raw.setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 4096)
+    raw.connect(("127.0.0.1", exchange.port("stream")))
+    return {"sock": raw, "max_queue": 1, "ping_interval": None}
+
+
+def test_a_reader_that_stalls_is_closed_with_a_reason_and_slows_nobody(exchange):
+    market, user = exchange.market(tick="0.001"), exchange.user(cash=10**6)
+    orders = [
+        {"market": market, "side": "yes", "price": n / 1000, "quantity": 1} for n in range(1, 500)
+    ]
+    burst = [*({"type": "CREATE_ORDER", "data": order} for order in orders), {"type": "CANCEL_ALL"}]
+    with socket_to(exchange, user, options=stalled(exchange)) as slow, socket_to(exchange) as quick:
+        slow.subscribe(f"depth@{market}", "user")
+        quick.subscribe(f"depth@{market}")
+        for _ in range(50):  # About 10 MB for the slow one.
+            ok(user.post("/v1/batch", burst))
+            quick.follow_to(ok(user.get(f"/v1/markets/{market}/depth")))
+        with pytest.raises(ConnectionClosed, match=r"1013.*too slowly"):
+            slow.data("nothing")
+
+
+def test_after_a_gap_a_snapshot_comes_unasked(new_exchange):
+    exchange = new_exchange(processes=PROCESSES)
+    market, a, b = exchange.market(), exchange.user(), exchange.user()
+    depth, trade = f"depth@{market}", f"trade@{market}"
+    with socket_to(exchange, a) as socket:
+        socket.subscribe(trade, depth, "user")
+        socket.data("user")
+        exchange.processes["stream"].freeze()
+        exchange.store.redis.client_kill_filter(_type="pubsub")
+        ok(a.order(market, "yes", 6, 5))
+        ok(b.order(market, "no", 4, 2))
+        exchange.processes["stream"].thaw()
+
+        news = {}
+        while len(news) < 3:
+            message = socket.until(lambda message: message["stream"] != "heartbeat")
+            news[message["stream"]] = message["data"]
+        assert news[trade] == {"e": "gap", "s": market, "seq": 1}
+        assert (news[depth]["snapshot"], news[depth]["b"]) == (True, [["6.0", "3"]])
+        assert news["user"]["account"]["positions"][0]["yes"] == 2
+
+        skipping = {"stream": depth, "data": {"e": "depth", "b": [["9.0", "9"]], "a": [], "seq": 9}}
+        exchange.store.redis.publish(depth, json.dumps(skipping))
+        assert socket.data(depth) == news[depth]
+
+
+def test_orders_are_cancelled_when_the_gateway_or_the_link_dies(new_exchange):
+    exchange = new_exchange(processes=(*PROCESSES, "stream.2"))
+    market, killed, silent, alive = exchange.market(), *(exchange.user() for _ in range(3))
+    for price, user in enumerate((alive, killed, silent), 1):
+        ok(user.order(market, "yes", price, 1))
+    watching = {"cancelOnDisconnect": True}
+    with (
+        socket_to(exchange, alive, options={"max_queue": None}, **watching),
+        socket_to(exchange, killed, "stream.2", **watching),
+        socket_to(exchange, silent, options=stalled(exchange), **watching) as deaf,
+    ):
+        for _ in range(5):  # With answers unread, its library stops answering pings.
+            deaf.send(type="GET_ACCOUNT")
+        exchange.kill("stream.2")
+        wait_for(lambda: len(exchange.depth(market)[0]) == 1, "the cancels", timeout_s=25)
+        assert exchange.depth(market) == ([["1.0", "1"]], [])
+
+        exchange.stop("stream")
+        assert exchange.depth(market) == ([], [])
