@@ -5,8 +5,9 @@ from urllib.parse import urlsplit
 
 from flask import Request
 
+from app import metrics
 from app.limits import MAX_BATCH
-from app.routing import Call, Routes
+from app.routing import Answer, Call, Routes
 from engine import money
 from engine.commands import Tick
 from engine.replies import Payload
@@ -90,4 +91,10 @@ def is_ready(call: Call) -> Health:
 @routes.add("GET /v1/status", "operator", status.Status)
 def read_status(call: Call) -> status.Status:
     """The leading matcher, queue lengths, database lag, and rates over the last 10 seconds."""
-    return status.read(call.desk.store)
+    return status.read(call.desk.store, call.desk.sender)
+
+
+@routes.add("GET /metrics", "operator", str)
+def read_metrics(call: Call) -> Answer:
+    """Every process's counts and the exchange's gauges, for Prometheus."""
+    return Answer(metrics.render(call.desk), 200, metrics.MEDIA_TYPE)

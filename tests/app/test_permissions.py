@@ -65,6 +65,7 @@ ROUTES = {
     "GET /v1/exchange": (ANYONE, {}),
     "GET /healthz": (ANYONE, {}),
     "GET /readyz": (ANYONE, {}),
+    "GET /metrics": (OPERATOR_READS, {}),
     "GET /v1/status": (OPERATOR_READS, {}),
 }
 
