@@ -1,14 +1,14 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: .venv/installed
 	@scripts/provide redis
 	@exec $(BIN)/python -m oddsmith up $(ARGS)
 
 test: .venv/installed-dev
-	@scripts/provide redis postgresql
+	@scripts/provide redis postgresql chromium
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
@@ -16,6 +16,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/python -m mypy
 	$(BIN)/lint-imports
+
+bench: .venv/installed-dev
+	@scripts/provide redis postgresql
+	$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Oddsmith needs Python 3.11 or later; name one with PYTHON=...")'

@@ -5,11 +5,17 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import cycle
+from itertools import cycle, islice
 
 import httptools
 import msgspec
 import uvloop
+from websockets.frames import Frame, Opcode
+
+_HANDSHAKE = (
+    b"GET / HTTP/1.1\r\nHost: 127.0.0.1\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+    b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+)
 
 # From a reply's body, how many orders succeeded and how many of those traded.
 Tally = Callable[[bytes], tuple[int, int]]
@@ -79,6 +85,85 @@ class _HttpClient(asyncio.Protocol):
         self.send()
 
 
+class RawSocket(asyncio.Protocol):
+    """A WebSocket client that leaves the server's bytes to `on_frames`."""
+
+    def __init__(self, opening: bytes) -> None:
+        self._opening = opening
+        self._unread = b""
+        self._is_open = False
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        self.transport = transport
+        transport.write(_HANDSHAKE)
+
+    def data_received(self, data: bytes) -> None:
+        data = self._unread + data
+        if not self._is_open:
+            self._is_open = b"\r\n\r\n" in data
+            self._unread = data.partition(b"\r\n\r\n")[2] if self._is_open else data
+            self.transport.write(self._opening if self._is_open else b"")
+            return
+        # Every message ends in two closing braces, and holds no others side by side.
+        end = data.rfind(b"}}") + 2 if b"}}" in data else 0
+        self._unread = data[end:]
+        self.on_frames(data[:end])
+
+    def on_frames(self, frames: bytes) -> None:
+        raise NotImplementedError
+
+
+def ws_frame(message: object) -> bytes:
+    return Frame(Opcode.TEXT, msgspec.json.encode(message)).serialize(mask=True)
+
+
+class _Pipeliner(RawSocket):
+    """Keeps so many orders unanswered, until the time is up."""
+
+    def __init__(self, key: str, orders: list[bytes], window: int, run: Run) -> None:
+        self._orders, self._run, self._unanswered = cycle(orders), run, window
+        super().__init__(ws_frame({"method": "auth", "key": key}) + self._take(window))
+        self.done = asyncio.get_running_loop().create_future()
+        self.stop_at = 0.0
+
+    def _take(self, count: int) -> bytes:
+        return b"".join(islice(self._orders, count))
+
+    def on_frames(self, frames: bytes) -> None:
+        placed = frames.count(b'"ORDER_PLACED"')
+        answered = placed + frames.count(b'"ERROR"')
+        self._run.orders += placed
+        self._run.traded += placed - frames.count(b'"executedQty":0,')
+        if time.perf_counter() < self.stop_at:
+            self.transport.write(self._take(answered))
+            return
+        self._unanswered -= answered
+        if not self._unanswered and not self.done.done():
+            self.transport.close()
+            self.done.set_result(None)
+
+
+def over_websocket(port: int, orders: dict[str, list[bytes]], window: int, seconds: float) -> Run:
+    """One connection for each key, with its frames."""
+    run = Run()
+
+    async def drive() -> None:
+        clients = [_Pipeliner(key, frames, window, run) for key, frames in orders.items()]
+        started = time.perf_counter()
+        for client in clients:
+            client.stop_at = started + seconds
+            await connect(client, port)
+        await asyncio.wait_for(asyncio.gather(*(client.done for client in clients)), seconds + 60)
+        run.seconds = time.perf_counter() - started
+
+    uvloop.run(drive())
+    return run
+
+
+async def connect(client: asyncio.Protocol, port: int) -> None:
+    await asyncio.get_running_loop().create_connection(lambda: client, "127.0.0.1", port)
+
+
 def over_http(port: int, clients: list[list[bytes]], tally: Tally, seconds: float) -> Run:
     """One keep-alive connection for each list of requests."""
     run = Run()
@@ -86,8 +171,7 @@ def over_http(port: int, clients: list[list[bytes]], tally: Tally, seconds: floa
     async def drive() -> None:
         connected = [_HttpClient(requests, tally, run) for requests in clients]
         for client in connected:
-            loop = asyncio.get_running_loop()
-            await loop.create_connection(lambda client=client: client, "127.0.0.1", port)  # type: ignore[misc]
+            await connect(client, port)
         started = time.perf_counter()
         for client in connected:
             client.stop_at = started + seconds

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import httpx
 import msgspec
+import psutil
 
-from benchmarks import flow, load
-from oddsmith.local import ports
+from benchmarks import flow, load, rivals
 from oddsmith.local.process import procfile
 from oddsmith.local.scratch import DatabaseKind, ScratchExchange, wait_for
+from tasks.auditing import run_audit
 
 MARKET = "bench"
 TRADERS = 64
@@ -33,6 +34,21 @@ class Oddsmith(Venue):
     exchange: ScratchExchange
     operator: httpx.Client
     keys: list[str]
+
+    def require_clean_audit(self) -> None:
+        self.exchange.wait_until_saved(timeout_s=600)
+        if faults := run_audit(self.exchange.store).faults:
+            raise RuntimeError(f"the audit failed: {faults[:5]}")
+
+    def processes(self, name: str) -> list[psutil.Process]:
+        parent = psutil.Process(self.exchange.processes[name].pid)
+        return [parent, *parent.children(recursive=True)]
+
+    def megabytes(self, name: str) -> float:
+        return float(sum(process.memory_info().rss for process in self.processes(name)) / 1e6)
+
+    def cpu_seconds(self, name: str) -> float:
+        return float(sum(sum(process.cpu_times()[:4]) for process in self.processes(name)))
 
 
 class _Placed(msgspec.Struct, rename="camel"):
@@ -56,9 +72,10 @@ def oddsmith(database: DatabaseKind = "sqlite", traders: int = TRADERS) -> Itera
     with ScratchExchange(database) as exchange:
         exchange.start(*(name for name in procfile() if name != "release"))
         exchange.wait_until_ready()
-        wait_for(lambda: ports.is_listening("127.0.0.1", exchange.port("flower")), "Flower")
         headers = {"Authorization": f"Bearer {exchange.operator_key}"}
-        with httpx.Client(base_url=exchange.url(), headers=headers, trust_env=False) as operator:
+        with httpx.Client(
+            base_url=exchange.url(), headers=headers, trust_env=False, timeout=60
+        ) as operator:
             operator.post(
                 "/v1/markets", json={"market": MARKET, "title": MARKET}
             ).raise_for_status()
@@ -99,3 +116,29 @@ def textbook() -> Iterator[Venue]:
             lambda order: load.post("/orders", flow.as_yes_or_no(order)),
             _tally_placed,
         )
+
+
+@contextmanager
+def matching_engine() -> Iterator[Venue]:
+    program = shlex.quote(str(rivals.python().with_name("matching-engine")))
+
+    def request(order: flow.Order) -> bytes:
+        body = {
+            "account": order.trader + 1,
+            "side": "buy" if order.is_bid else "sell",
+            "price": str(order.ticks / 10),
+            "quantity": str(order.quantity),
+        }
+        return load.post("/markets/BENCH/orders", body)
+
+    def tally(body: bytes) -> tuple[int, int]:
+        return b'"order_accepted"' in body, b'"type":"trade"' in body
+
+    with ScratchExchange() as host:
+        host.kill("redis")
+        host.environment["ME_MARKETS"] = "BENCH:0.1:1"
+        host.commands["web"] = f"{program} serve --port $PORT"
+        host.start("web")
+        with httpx.Client(base_url=host.url(), trust_env=False) as http:
+            wait_for(lambda: http.get("/markets/BENCH/depth").is_success, "matching-engine")
+        yield Venue(host.port("web"), request, tally)

@@ -1,0 +1,93 @@
+"""Orders a second and latency through each interface, with the rivals in the same rounds."""
+
+import time
+
+from benchmarks import flow, load, venues
+from benchmarks.figures import Figures
+from oddsmith.local.scratch import DatabaseKind
+
+CLIENTS = 64
+SOCKETS = 16
+SOCKET_WINDOW = 100
+BATCH_SIZE = 100
+BATCH_CLIENTS = 16
+FLOW_ORDERS = 64_000
+DATABASES: tuple[DatabaseKind, ...] = ("sqlite", "postgresql")
+
+
+def over_http(venue: venues.Venue, clients: int, seconds: float, seed: int) -> load.Run:
+    orders = flow.crossing_flow(FLOW_ORDERS, venues.TRADERS, seed)
+    requests = [[venue.request(order) for order in orders[at::clients]] for at in range(clients)]
+    load.over_http(venue.port, requests, venue.tally, seconds=1)  # To warm up.
+    return _trading(load.over_http(venue.port, requests, venue.tally, seconds))
+
+
+def over_websocket(venue: venues.Oddsmith, seconds: float, seed: int) -> load.Run:
+    frames: dict[str, list[bytes]] = {key: [] for key in venue.keys[:SOCKETS]}
+    for number, order in enumerate(flow.crossing_flow(FLOW_ORDERS, SOCKETS, seed)):
+        message = {"id": number, "type": "CREATE_ORDER", "data": venues.order_data(order)}
+        frames[venue.keys[order.trader]].append(load.ws_frame(message))
+    port = venue.exchange.port("stream")
+    return _trading(load.over_websocket(port, frames, SOCKET_WINDOW, seconds))
+
+
+def in_batches(venue: venues.Oddsmith, seconds: float, seed: int) -> load.Run:
+    """Each batch is one trader's, and the clock runs until SQL has caught up."""
+    orders = flow.crossing_flow(FLOW_ORDERS, 1, seed)
+    messages = [{"type": "CREATE_ORDER", "data": venues.order_data(order)} for order in orders]
+    requests = [
+        load.post("/v1/batch", messages[at : at + BATCH_SIZE], venue.keys[number % len(venue.keys)])
+        for number, at in enumerate(range(0, len(messages), BATCH_SIZE))
+    ]
+
+    def tally(body: bytes) -> tuple[int, int]:
+        placed = body.count(b'"ORDER_PLACED"')
+        return placed, placed - body.count(b'"executedQty":0,')
+
+    started = time.perf_counter()
+    clients = [requests[at::BATCH_CLIENTS] for at in range(BATCH_CLIENTS)]
+    run = load.over_http(venue.port, clients, tally, seconds)
+    venue.exchange.wait_until_saved(timeout_s=600)
+    run.seconds = time.perf_counter() - started
+    return _trading(run)
+
+
+def single_orders(figures: Figures, rounds: int, seconds: float) -> None:
+    for seed in range(rounds):
+        rate, median, tail = {}, {}, {}
+        for start in (venues.oddsmith, venues.textbook, venues.matching_engine):
+            name = start.__name__.replace("_", "-")
+            with start() as venue:
+                alone = over_http(venue, 1, seconds / 2, seed)
+                median[name] = figures.add(f"One client, median ms, {name}", alone.latency_ms(50))
+                tail[name] = figures.add(f"One client, p99 ms, {name}", alone.latency_ms(99))
+                crowd = over_http(venue, CLIENTS, seconds, seed)
+                rate[name] = figures.add(f"HTTP orders/s, {name}", crowd.rate)
+                if isinstance(venue, venues.Oddsmith):
+                    piped = over_websocket(venue, seconds, seed).rate
+                    figures.add("WebSocket orders/s, oddsmith", piped)
+                    venue.require_clean_audit()
+        figures.add("HTTP, times textbook", rate["oddsmith"] / rate["textbook"])
+        figures.add("HTTP, times matching-engine", rate["oddsmith"] / rate["matching-engine"])
+        figures.add("WebSocket, times matching-engine", piped / rate["matching-engine"])
+        figures.add("Median latency, times textbook", median["oddsmith"] / median["textbook"])
+        figures.add("p99 latency, times textbook", tail["oddsmith"] / tail["textbook"])
+
+
+def batches(figures: Figures, rounds: int, seconds: float) -> None:
+    for seed in range(rounds):
+        for database in DATABASES:
+            with venues.matching_engine() as rival:
+                rival_rate = over_http(rival, CLIENTS, min(seconds, 6), seed).rate
+            with venues.oddsmith(database) as venue:
+                rate = figures.add(
+                    f"Batch orders/s, {database}", in_batches(venue, seconds, seed).rate
+                )
+                venue.require_clean_audit()
+            figures.add(f"Batches on {database}, times matching-engine", rate / rival_rate)
+
+
+def _trading(run: load.Run) -> load.Run:
+    if run.traded < run.orders / 3:
+        raise RuntimeError(f"only {run.traded} of {run.orders} orders traded")
+    return run
