@@ -1,0 +1,290 @@
+"""What the exchange answers, with prices and cash as exact decimals."""
+
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from msgspec import Struct
+
+T = TypeVar("T")
+
+Amount = Decimal | int | str
+Side = Literal["yes", "no"]
+Action = Literal["buy", "sell"]
+OrderStatus = Literal["open", "filled", "cancelled", "expired", "rejected"]
+MarketStatus = Literal["scheduled", "open", "paused", "closed", "settled"]
+Outcome = Literal["yes", "no", "void"]
+TimeInForce = Literal["gtc", "ioc", "fok"]
+Role = Literal["trader", "operator"]
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+
+
+class Model(Struct, rename="camel", frozen=True):
+    pass
+
+
+class Page(Model, Generic[T], frozen=True):
+    items: list[T]
+    next: str | None
+
+
+class Level(NamedTuple):
+    price: Decimal
+    quantity: int
+
+
+class Depth(Model, frozen=True):
+    """A book in YES prices, best first."""
+
+    market: str
+    bids: list[Level]
+    asks: list[Level]
+    seq: int
+
+    @property
+    def best_bid(self) -> Decimal | None:
+        return self.bids[0].price if self.bids else None
+
+    @property
+    def best_ask(self) -> Decimal | None:
+        return self.asks[0].price if self.asks else None
+
+
+class Timed(Model, frozen=True):
+    timestamp: int
+
+    @property
+    def time(self) -> datetime:
+        return _EPOCH + timedelta(milliseconds=self.timestamp)
+
+
+class Trade(Timed, frozen=True):
+    id: str
+    market: str
+    price: Decimal
+    quantity: int
+    is_buyer_maker: bool
+
+
+class Fill(Timed, frozen=True):
+    trade_id: str
+    order_id: str
+    market: str
+    side: Side
+    action: Action
+    price: Decimal
+    qty: int
+    fee: Decimal
+    role: Literal["maker", "taker"]
+
+
+class OrderFill(Model, frozen=True):
+    price: Decimal
+    qty: int
+    trade_id: str
+    fee: Decimal
+
+
+class OrderPlaced(Model, frozen=True):
+    order_id: str
+    executed_qty: int
+    remaining_qty: int
+    status: OrderStatus
+    reason: str | None
+    client_order_id: str | None
+    fills: list[OrderFill]
+    duplicate: bool = False
+
+
+class OrderCancelled(Model, frozen=True):
+    order_id: str
+    executed_qty: int
+    remaining_qty: int
+
+
+class OrdersCancelled(Model, frozen=True):
+    order_ids: list[str]
+
+
+class Initiated(Model, frozen=True):
+    client_order_id: str
+
+
+class Order(Model, frozen=True):
+    order_id: str
+    client_order_id: str | None
+    market: str
+    user_id: str
+    action: Action
+    side: Side
+    price: Decimal | None
+    quantity: int
+    filled: int
+    status: OrderStatus
+    reason: str | None
+    type: Literal["limit", "market"]
+    time_in_force: TimeInForce
+    post_only: bool
+    locked_cash: Decimal
+    created_at: datetime
+    updated_at: datetime
+    expires_at: datetime | None
+
+
+class OrderWithFills(Order, frozen=True):
+    fills: list[Fill]
+
+
+class Position(Model, frozen=True):
+    market: str
+    yes: int
+    no: int
+    yes_locked: int
+    no_locked: int
+    cost: Decimal
+    realized_pnl: Decimal
+    fees_paid: Decimal
+    settled: bool
+
+
+class Balance(Model, frozen=True):
+    available: Decimal
+    locked: Decimal
+
+
+class Account(Balance, frozen=True):
+    user_id: str
+    active_markets: dict[str, int]
+    positions: list[Position]
+    seq: int
+
+
+class StatementLine(Model, frozen=True):
+    id: str
+    time: datetime
+    kind: str
+    amount: Decimal
+    market: str | None
+    quantity: int | None
+    txn_id: str | None
+    order_id: str | None
+    trade_id: str | None
+
+
+class Transferred(Model, frozen=True):
+    user_id: str
+    txn_id: str
+    amount: Decimal
+    available: Decimal
+    duplicate: bool = False
+
+
+class Fees(Model, frozen=True):
+    available: Decimal
+    earned: Decimal
+    by_market: dict[str, Decimal]
+
+
+class Market(Model, frozen=True):
+    market: str
+    title: str
+    status: MarketStatus
+    description: str
+    resolution_source: str
+    payout: Decimal
+    tick: Decimal
+    fee_rate: Decimal
+    best_bid: Decimal | None
+    best_ask: Decimal | None
+    last_price: Decimal | None
+    volume: int
+    open_interest: int
+    order_count: int
+    trade_count: int
+    created_at: datetime
+    opens_at: datetime | None
+    closes_at: datetime | None
+    settled_at: datetime | None
+    outcome: Outcome | None
+    yes_value: Decimal | None
+
+
+class Candle(Model, frozen=True):
+    start: datetime
+    open: Decimal
+    high: Decimal
+    low: Decimal
+    close: Decimal
+    volume: int
+
+
+class Payout(Model, frozen=True):
+    user_id: str
+    yes: int
+    no: int
+    amount: Decimal
+
+
+class SettlementPreview(Model, frozen=True):
+    market: str
+    yes_value: Decimal
+    no_value: Decimal
+    holders: int
+    total: Decimal
+    items: list[Payout]
+    next: str | None
+
+
+class User(Model, frozen=True):
+    user_id: str
+    role: Role
+    suspended: bool
+    created_at: datetime
+
+
+class NewUser(Model, frozen=True):
+    user_id: str
+    api_key: str
+
+
+class Session(Model, frozen=True):
+    user_id: str
+    key: str
+    expires_at: datetime
+
+
+class Identity(Model, frozen=True):
+    user_id: str | None
+    operator: bool
+    read_only: bool
+    suspended: bool
+
+
+class Key(Model, frozen=True):
+    key_id: str
+    kind: str
+    label: str
+    created_at: datetime
+    expires_at: datetime | None
+
+
+class NewKey(Key, frozen=True):
+    api_key: str
+
+
+class OperatorAction(Model, frozen=True):
+    time: datetime
+    operator: str
+    type: str
+    detail: dict[str, Any]
+
+
+class Exchange(Model, frozen=True):
+    version: str
+    stream_url: str
+    limits: dict[str, int]
+    sign_up: bool
+    members_only: bool
+    starting_balance: Decimal
+    demo: bool

@@ -1,0 +1,136 @@
+"""Trying again only where it is safe, and ending with the truth about what happened."""
+
+import logging
+import random
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from oddsmith.client import errors
+from oddsmith.client.errors import NoAnswer, OddsmithError, OutcomeUnknown, Refused, Temporary
+from oddsmith.client.request import Repeat, Request, Send
+from oddsmith.client.transport import Transport
+
+FIRST_PAUSE_S = 0.05
+LONGEST_PAUSE_S = 2.0
+# These come before the matcher looks for a repeat, so they say nothing about an earlier try.
+_AT_THE_DOOR = (errors.Unauthenticated, errors.Forbidden)
+
+log = logging.getLogger("oddsmith.client")
+
+
+def pause_s(failures: int) -> float:
+    """It doubles, and varies so that many clients do not all come back at once."""
+    return min(FIRST_PAUSE_S * 2.0 ** min(failures, 10), LONGEST_PAUSE_S) * random.uniform(0.5, 1)
+
+
+class Delivery:
+    """The tries of one request, or of one batch."""
+
+    def __init__(self, transport: Transport, requests: Sequence[Request[Any]], send: Send) -> None:
+        self._transport, self._requests, self._send = transport, requests, send
+        self._results: list[Any] = [None] * len(requests)
+        self._doubted: set[int] = set()  # Writes of which some try may have run.
+        self._quiet_at = 0.0  # No try that went unanswered can start after this.
+        self._has_answers = False
+
+    def run(self, retry_for_s: float) -> list[Any]:
+        """A reply or an error for each request. A failure of them all as a whole is raised."""
+        give_up_at = time.monotonic() + retry_for_s
+        pending, failures = list(range(len(self._requests))), 0
+        while pending := self._try(pending):
+            asked_s = max(self._results[index].retry_after_s for index in pending)
+            wait_s = max(asked_s, pause_s(failures))
+            if time.monotonic() + wait_s >= give_up_at:
+                break
+            log.info("Trying again in %.2f s: %s", wait_s, self._results[pending[0]])
+            time.sleep(wait_s)
+            failures += 1
+        if self._has_answers and any(r.repeat is Repeat.AGAIN for r in self._requests):
+            # Or a lost try could arrive late, and undo whatever the caller does next.
+            time.sleep(max(self._quiet_at - time.monotonic(), 0))
+        results = [self._verdict(index) for index in range(len(self._requests))]
+        if not self._has_answers and all(isinstance(found, OddsmithError) for found in results):
+            raise next((found for found in results if type(found) is OutcomeUnknown), results[0])
+        return results
+
+    def _try(self, pending: list[int]) -> list[int]:
+        """Send these once. Returns those that are worth sending again."""
+        requests = [self._requests[index] for index in pending]
+        is_early = time.monotonic() < self._quiet_at
+        try:
+            answers = self._transport.send(requests)
+            self._has_answers = True
+        except OddsmithError as error:
+            answers = [error] * len(pending)
+            if isinstance(error, NoAnswer):
+                self._quiet_at = time.monotonic() + NoAnswer.STARTS_WITHIN_S
+        for index, request, answer in zip(pending, requests, answers, strict=True):
+            if isinstance(answer, OutcomeUnknown) and request.repeat is not Repeat.READ:
+                self._doubted.add(index)
+            elif is_early and index in self._doubted and _could_change(answer):
+                # The lost try may still arrive and fare better. Ask again when it no longer can.
+                left_s = self._quiet_at - time.monotonic()
+                answer = OutcomeUnknown(answer.message, retry_after_s=left_s)
+            self._results[index] = answer
+        if any(isinstance(found, OutcomeUnknown) for found in answers) and not _can_repeat(
+            requests
+        ):
+            return []
+        again = [i for i in pending if isinstance(self._results[i], Temporary | OutcomeUnknown)]
+        done = set(range(len(self._requests))).difference(again)
+        return [index for index in again if not self._is_overtaken(index, done)]
+
+    def _is_overtaken(self, index: int, done: set[int]) -> bool:
+        """Whether a later message, which has run, was meant to end or change this one's order."""
+        name = self._requests[index].fields.get("client_order_id")
+        return self._requests[index].target == "CREATE_ORDER" and any(
+            later.target == "CANCEL_ALL" or later.fields.get("client_order_id") == name
+            for later in (self._requests[other] for other in done if other > index)
+        )
+
+    def _verdict(self, index: int) -> Any:
+        request, result = self._requests[index], self._results[index]
+        if isinstance(result, OutcomeUnknown) and request.repeat is Repeat.READ:
+            return errors.Unavailable(result.message.partition(": it may have run")[0])
+        if index not in self._doubted or not isinstance(result, OddsmithError):
+            return result
+        if isinstance(result, Refused) and not isinstance(result, _AT_THE_DOOR):
+            if request.recover:
+                try:
+                    return request.recover(self._send) or result
+                except OddsmithError as error:
+                    result = error
+            elif request.retry_id:  # The matcher would have known the id, had it run.
+                return result
+        advice = f"; it is safe to send again under the id {request.retry_id}"
+        last = result.message.replace("; nothing was done", "")
+        unknown = OutcomeUnknown(
+            f"{request.target} may or may not have taken effect{advice if request.retry_id else ''}"
+            f" (last try: {last})"
+        )
+        unknown.retry_id, unknown.__cause__ = request.retry_id, result
+        return unknown
+
+
+def _could_change(answer: object) -> bool:
+    lasting = (*_AT_THE_DOOR, errors.OrderNotOpen, errors.AlreadyExists)
+    return isinstance(answer, Refused) and not isinstance(answer, lasting)
+
+
+def _can_repeat(requests: Sequence[Request[Any]]) -> bool:
+    """Whether running these twice, in order, comes to the same as running them once."""
+    has_cancelled_all = False
+    amended: set[tuple[object, object]] = set()
+    for request in requests:
+        if request.repeat is Repeat.NEVER:
+            return False
+        if request.target == "CREATE_ORDER" and has_cancelled_all:
+            return False  # The second run would cancel this order, and still report it as placed.
+        has_cancelled_all |= request.target == "CANCEL_ALL"
+        if request.target == "AMEND_ORDER":
+            name = (request.fields["order_id"], request.fields["client_order_id"])
+            if name in amended:
+                return False  # It would go back to the earlier price, and might trade there.
+            amended.add(name)
+    return True

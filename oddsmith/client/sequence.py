@@ -1,0 +1,73 @@
+"""Checks each stream's numbering, so that nothing out of sequence is ever passed on."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import msgspec
+
+from oddsmith.client import events
+from oddsmith.client.events import Event, Stale
+
+_SHAPES = {
+    "depth": events.DepthUpdate,
+    "trade": events.TradeUpdate,
+    "ticker": events.TickerUpdate,
+    "status": events.StatusUpdate,
+    "user": events.UserUpdate,
+}
+_DECODERS = {kind: msgspec.json.Decoder(shape, strict=False) for kind, shape in _SHAPES.items()}
+
+
+class _Header(msgspec.Struct):
+    e: str
+    seq: Any = None
+
+
+_decode_header = msgspec.json.Decoder(_Header).decode
+
+
+class Sequencer:
+    def __init__(self, names: Sequence[str], on_event: Callable[[Event], None]) -> None:
+        self._names, self._on_event = names, on_event
+        self._seqs: dict[str, int] = {}  # Of the streams that are in step.
+        self.wanted: set[str] = set()  # To subscribe to again, which brings a snapshot.
+
+    def take(self, name: str, data: msgspec.Raw) -> None:
+        header = _decode_header(data)
+        if header.e == "heartbeat":
+            for stream in self._names:
+                self._expect(stream, header.seq.get(stream))
+        elif header.e == "gap":
+            self._seqs[name] = header.seq
+            self._on_event(Stale(name, "the gateway missed messages"))
+        elif decoder := _DECODERS.get(header.e):
+            update: Any = decoder.decode(data)
+            if update.snapshot or self._expect(name, update.seq - 1):
+                self._seqs[name] = update.seq
+                self._on_event(msgspec.structs.replace(update, stream=name))
+
+    def lose_all(self, reason: str) -> None:
+        # A trade stream keeps its place, to tell afterwards whether anything was missed.
+        self._seqs = {name: seq for name, seq in self._seqs.items() if _is_trades(name)}
+        self.wanted.update(self._names)
+        for name in self._names:
+            self._on_event(Stale(name, reason))
+
+    def _expect(self, name: str, seq: int | None) -> bool:
+        """Whether the stream can go on from `seq`."""
+        held = self._seqs.get(name)
+        if _is_trades(name):
+            if seq is not None:
+                self._seqs[name] = seq
+                if held not in (None, seq):
+                    self._on_event(Stale(name, "trades were missed"))
+            return True
+        if held is not None and held != seq:
+            del self._seqs[name]
+            self.wanted.add(name)
+            self._on_event(Stale(name, "messages were missed"))
+        return name in self._seqs
+
+
+def _is_trades(name: str) -> bool:
+    return name.startswith("trade@")

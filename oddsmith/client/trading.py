@@ -1,0 +1,114 @@
+"""A trader's orders, account and history. Lists are iterators, newest first."""
+
+from collections.abc import Iterator
+from typing import Literal, Unpack
+
+from oddsmith.client import messages, models
+from oddsmith.client.caller import Caller
+from oddsmith.client.messages import OrderOptions
+from oddsmith.client.models import Amount, Order, OrderPlaced, Side
+from oddsmith.client.request import Repeat, Request
+
+
+class Trading(Caller):
+    def buy(
+        self,
+        market: str,
+        side: Side,
+        price: Amount | None,
+        quantity: int,
+        **options: Unpack[OrderOptions],
+    ) -> OrderPlaced:
+        """`price` is that of the side named. It may be None only with `type="market"`."""
+        return self.send(messages.order("buy", market, side, price, quantity, **options))
+
+    def sell(
+        self,
+        market: str,
+        side: Side,
+        price: Amount | None,
+        quantity: int,
+        **options: Unpack[OrderOptions],
+    ) -> OrderPlaced:
+        """Offer contracts that you hold."""
+        return self.send(messages.order("sell", market, side, price, quantity, **options))
+
+    def initiate(
+        self,
+        market: str,
+        offer: Literal["yes", "no", "buy", "sell"],
+        price: Amount,
+        quantity: int,
+        client_order_id: str | None = None,
+    ) -> str:
+        """Queue a limit order, even with no matcher running. Returns its `client_order_id`."""
+        retry_id = messages.given_or_new(client_order_id)
+        fields = {
+            "event_id": market,
+            "offer_type": offer,
+            "l1_expected_price": price,
+            "l1_order_quantity": quantity,
+            "client_order_id": retry_id,
+        }
+        route = "POST /order/initiate"
+        self.send(Request(route, models.Initiated, fields, Repeat.ONCE, True, retry_id))
+        return retry_id
+
+    def amend(
+        self,
+        order_id: str | None = None,
+        *,
+        client_order_id: str | None = None,
+        price: Amount | None = None,
+        quantity: int | None = None,
+    ) -> OrderPlaced:
+        """`quantity` is the new total, including what has filled."""
+        return self.send(
+            messages.amend(
+                order_id, client_order_id=client_order_id, price=price, quantity=quantity
+            )
+        )
+
+    def cancel(
+        self, order_id: str | None = None, *, client_order_id: str | None = None
+    ) -> models.OrderCancelled:
+        return self.send(messages.cancel(order_id, client_order_id=client_order_id))
+
+    def cancel_all(self, market: str | None = None) -> list[str]:
+        """The ids of the orders cancelled, less any that a try whose answer was lost cancelled."""
+        return self.send(messages.cancel_all(market)).order_ids
+
+    def open_orders(self, market: str | None = None) -> list[Order]:
+        """Oldest first."""
+        return self.send(messages.open_orders(market))
+
+    def account(self) -> models.Account:
+        return self.send(messages.account())
+
+    def order(self, order_id: str) -> models.OrderWithFills:
+        route, fields = "GET /v1/orders/{orderId}", {"order_id": order_id}
+        return self.send(Request(route, models.OrderWithFills, fields, is_for_user=True))
+
+    def orders(
+        self,
+        market: str | None = None,
+        *,
+        status: models.OrderStatus | None = None,
+        client_order_id: str | None = None,
+    ) -> Iterator[Order]:
+        return self._list(
+            "/v1/orders", Order, True, market=market, status=status, client_order_id=client_order_id
+        )
+
+    def fills(
+        self, market: str | None = None, *, after: str | None = None
+    ) -> Iterator[models.Fill]:
+        """With `after`, only those later than the fill with that `trade_id`."""
+        return self._list("/v1/fills", models.Fill, True, market=market, after=after)
+
+    def positions(self) -> Iterator[models.Position]:
+        """Settled ones too, in order of market id."""
+        return self._list("/v1/positions", models.Position, True)
+
+    def statement(self) -> Iterator[models.StatementLine]:
+        return self._list("/v1/statement", models.StatementLine, True)
