@@ -1,7 +1,12 @@
 """The log of the web and stream processes."""
 
 import logging
+import random
 import time
+
+from flask import Request
+
+from tasks.loading import printable
 
 REPEAT_INTERVAL_S = 1.0
 
@@ -11,6 +16,15 @@ _logged_at: dict[object, float] = {}
 def configure() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
     logging.getLogger("app").setLevel(logging.INFO)
+
+
+def new_request_id() -> str:
+    return f"{random.getrandbits(48):012x}"
+
+
+def describe(request_id: str, request: Request, status: int) -> str:
+    """A request for the log, without its query, headers or body, which may hold secrets."""
+    return f"request={request_id} {request.method} {printable(request.path)} {status}"
 
 
 def is_news(kind: object) -> bool:

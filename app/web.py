@@ -1,9 +1,8 @@
 """The Flask app: `granian --interface wsgi --factory app.web:create_app`."""
 
+import gc
 import logging
-import random
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -11,9 +10,9 @@ from flask import Flask, Request, Response, request
 from redis import RedisError
 from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
-from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from app import logs, pages
+from app import bodies, logs, pages
 from app.desk import Desk
 from app.routes import GROUPS
 from app.routing import Answer, Call, Route, add_fields
@@ -24,9 +23,7 @@ from persistence.settings import SetupError
 from persistence.store import Store, store_from_environment
 from tasks import admission, measures
 from tasks.admission import Caller
-from tasks.loading import MAX_BODY_BYTES, parse_json, printable
-
-MAX_SKIPPED_BYTES = 10 * MAX_BODY_BYTES
+from tasks.loading import parse_json, printable
 
 log = logging.getLogger(__name__)
 _to_json = msgspec.json.Encoder().encode
@@ -36,8 +33,6 @@ def create_app(store: Store | None = None) -> Flask:
     logs.configure()
     desk = Desk(store or store_from_environment())
     app = Flask(__name__)
-    # One byte to spare: a body of unstated length is cut off here, and must then show as too long.
-    app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES + 1
     app.url_map.merge_slashes = False
     for group in GROUPS:
         for route in group.all:
@@ -50,26 +45,35 @@ def create_app(store: Store | None = None) -> Flask:
     def answer_error(error: Exception) -> Response:
         return _error_response(desk, error)
 
+    gc.freeze()  # What is loaded by now stays, so the collector need not look at it again.
     return app
 
 
 def _view(desk: Desk, route: Route) -> Callable[..., Response]:
+    is_logged = desk.settings.access_log or (route.access == "operator" and route.method != "GET")
+    is_charged = route.schema and route.path.startswith(("/v1/", "/order/", "/readyz"))
+
     def view(**path: str) -> Response:
         current: Request = request._get_current_object()  # type: ignore[attr-defined]
         environ = current.environ
         address = desk.address_of(environ["REMOTE_ADDR"], environ.get("HTTP_X_FORWARDED_FOR"))
         caller = _identify(desk, route, environ.get("HTTP_AUTHORIZATION"), address)
-        if route.schema and route.path.startswith(("/v1/", "/order/", "/readyz")):
+        if is_charged:
             desk.charge(caller, address, (route.message,))
         try:
             desk.require(caller, route.access)
-            data = _data(current, route, path)
-        except (Refusal, HTTPException):
+            data = _data(current, path)
+        except Refusal:
             if route.schema is None:  # A batch that gets further is charged for its messages.
                 desk.charge(caller, address, (None,))
             raise
         result = route.run(Call(desk, current, caller, address), data)
-        return _respond(result if isinstance(result, Answer) else Answer(result, route.status))
+        answer = result if isinstance(result, Answer) else Answer(result, route.status)
+        request_id = logs.new_request_id()
+        if is_logged:
+            who = caller.name if caller else "-"
+            log.info("%s by %s", logs.describe(request_id, current, answer.status), who)
+        return _respond(answer, request_id)
 
     return view
 
@@ -89,11 +93,9 @@ def _identify(desk: Desk, route: Route, authorization: str | None, address: str)
         raise
 
 
-def _data(current: Request, route: Route, path: dict[str, str]) -> Any:
+def _data(current: Request, path: dict[str, str]) -> Any:
     """The fields from the body, the query and the path, together."""
-    body = current.get_data() if route.has_body or _sent_body(current) else b""
-    if len(body) > MAX_BODY_BYTES:
-        raise RequestEntityTooLarge
+    body = bodies.read(current.environ)
     data = parse_json(body) if body else {}
     if isinstance(data, dict):
         add_fields(data, path.items())
@@ -102,43 +104,24 @@ def _data(current: Request, route: Route, path: dict[str, str]) -> Any:
     return data
 
 
-def _sent_body(current: Request) -> bool:
-    return bool(current.content_length) or "HTTP_TRANSFER_ENCODING" in current.environ
-
-
-def _skip_body(current: Request) -> bool:
-    """Read what is left of a refused body, or the server drops the connection without a word."""
-    if not _sent_body(current):
-        return True
-    if (current.content_length or 0) > MAX_SKIPPED_BYTES:
-        return False
-    skipped = 0
-    with suppress(OSError):
-        while skipped <= MAX_SKIPPED_BYTES:
-            if not (piece := current.environ["wsgi.input"].read(65_536)):
-                return True
-            skipped += len(piece)
-    return False
-
-
-def _respond(answer: Answer) -> Response:
+def _respond(answer: Answer, request_id: str) -> Response:
     body = answer.body if isinstance(answer.body, bytes) else _to_json(answer.body)
-    return Response(body, answer.status, content_type=answer.media_type)
+    headers = [("Content-Type", answer.media_type), ("X-Request-Id", request_id)]
+    # Handed over as a plain list, the body is sent in one piece and not streamed.
+    return Response([body], answer.status, headers, direct_passthrough=True)
 
 
 def _error_response(desk: Desk, error: Exception) -> Response:
-    request_id = f"{random.getrandbits(48):012x}"
     refusal, status = _explain(error)
+    request_id = logs.new_request_id()
     if status == 500 or (status > 500 and request.path != "/readyz" and logs.is_news(status)):
-        log.warning(
-            "request=%s %s %s: %d %s",
-            request_id, request.method, printable(request.path), status, refusal.message,
-            exc_info=error if status == 500 else None,
-        )  # fmt: skip
+        text = f"{logs.describe(request_id, request, status)} {refusal.message}"
+        log.warning("%s", text, exc_info=error if status == 500 else None)
+    elif desk.settings.access_log:
+        log.info("%s %s", logs.describe(request_id, request, status), refusal.code)
     desk.store.counters.add(measures.of_error("http", refusal.code))
-    response = _respond(Answer({"error": replies.error(refusal).payload}, status))
-    response.headers["X-Request-Id"] = request_id
-    if not _skip_body(request):
+    response = _respond(Answer({"error": replies.error(refusal).payload}, status), request_id)
+    if not bodies.skip(request.environ):
         response.headers["Connection"] = "close"
     if status in (429, 503):
         response.headers["Retry-After"] = str(getattr(error, "retry_after_s", 1))
@@ -156,8 +139,6 @@ def _explain(error: Exception) -> tuple[Refusal, int]:
         refusal = Refusal("UNAVAILABLE", "Redis cannot be reached; try again shortly")
     elif isinstance(error, OperationalError | InterfaceError | PoolTimeout | SetupError):
         refusal = Refusal("UNAVAILABLE", "the database cannot be reached; try again shortly")
-    elif isinstance(error, RequestEntityTooLarge):
-        refusal = Refusal("TOO_LARGE", f"a body may have at most {MAX_BODY_BYTES} bytes")
     elif isinstance(error, HTTPException) and error.code in (404, 405):
         message = f"there is no route {request.method} {printable(request.path)}; see /docs"
         return Refusal("NOT_FOUND", message), error.code

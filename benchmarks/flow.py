@@ -24,6 +24,17 @@ def crossing_flow(count: int, traders: int, seed: int) -> list[Order]:
     return orders
 
 
+def in_runs(count: int, traders: int, length: int, seed: int) -> list[Order]:
+    """The same prices, sent by one trader at a time and on one side, so as not to self-trade."""
+    orders = []
+    for number, order in enumerate(crossing_flow(count, traders, seed)):
+        turn, trader = divmod(number // length, traders)
+        is_bid = (trader + turn // 2) % 2 == 0
+        ticks = order.ticks if order.is_bid == is_bid else PAYOUT_TICKS - order.ticks
+        orders.append(Order(trader, is_bid, ticks, order.quantity))
+    return orders
+
+
 def as_yes_or_no(order: Order) -> dict[str, object]:
     """An ask is a bid for NO, which needs no contracts in hand."""
     ticks = order.ticks if order.is_bid else PAYOUT_TICKS - order.ticks

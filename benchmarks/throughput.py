@@ -24,7 +24,7 @@ def over_http(venue: venues.Venue, clients: int, seconds: float, seed: int) -> l
 
 def over_websocket(venue: venues.Oddsmith, seconds: float, seed: int) -> load.Run:
     frames: dict[str, list[bytes]] = {key: [] for key in venue.keys[:SOCKETS]}
-    for number, order in enumerate(flow.crossing_flow(FLOW_ORDERS, SOCKETS, seed)):
+    for number, order in enumerate(flow.in_runs(FLOW_ORDERS, SOCKETS, SOCKET_WINDOW, seed)):
         message = {"id": number, "type": "CREATE_ORDER", "data": venues.order_data(order)}
         frames[venue.keys[order.trader]].append(load.ws_frame(message))
     port = venue.exchange.port("stream")
@@ -33,11 +33,11 @@ def over_websocket(venue: venues.Oddsmith, seconds: float, seed: int) -> load.Ru
 
 def in_batches(venue: venues.Oddsmith, seconds: float, seed: int) -> load.Run:
     """Each batch is one trader's, and the clock runs until SQL has caught up."""
-    orders = flow.crossing_flow(FLOW_ORDERS, 1, seed)
+    orders = flow.in_runs(FLOW_ORDERS, len(venue.keys), BATCH_SIZE, seed)
     messages = [{"type": "CREATE_ORDER", "data": venues.order_data(order)} for order in orders]
     requests = [
-        load.post("/v1/batch", messages[at : at + BATCH_SIZE], venue.keys[number % len(venue.keys)])
-        for number, at in enumerate(range(0, len(messages), BATCH_SIZE))
+        load.post("/v1/batch", messages[at : at + BATCH_SIZE], venue.keys[orders[at].trader])
+        for at in range(0, len(messages), BATCH_SIZE)
     ]
 
     def tally(body: bytes) -> tuple[int, int]:

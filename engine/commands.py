@@ -23,6 +23,10 @@ class Query(Command):
     writes: ClassVar[bool] = False
 
 
+class Chore(Query):
+    """Sent by the exchange itself, so left out of Flower and the metrics."""
+
+
 class CreateOrder(Command, tag="CREATE_ORDER"):
     user_id: str
     market: str
@@ -154,7 +158,7 @@ class GetLedgers(Query, tag="GET_LEDGERS"):
     user_ids: list[str]
 
 
-class ReportStreams(Query, tag="REPORT_STREAMS"):
+class ReportStreams(Chore, tag="REPORT_STREAMS"):
     """For a gateway: publish on `channel` where streams stand, and snapshots of some of them."""
 
     channel: str
@@ -162,7 +166,7 @@ class ReportStreams(Query, tag="REPORT_STREAMS"):
     snapshots: list[str]
 
 
-class Tick(Query, tag="TICK"):
+class Tick(Chore, tag="TICK"):
     """Asks nothing. Like any message, it makes the matcher run what is due."""
 
 

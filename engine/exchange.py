@@ -44,7 +44,7 @@ RULES: dict[type[Command], tuple[Callable[[State, Any], object], str]] = {
     commands.GetMarket: (queries.get_market, "MARKET"),
     commands.GetFees: (queries.get_fees, "FEES"),
     commands.GetLedgers: (queries.get_ledgers, "LEDGERS"),
-    commands.ReportStreams: (snapshots.request_report, "REPORTED"),
+    commands.ReportStreams: (snapshots.request_report, "TICKED"),
     commands.Tick: (lambda state, command: {}, "TICKED"),
 }
 

@@ -1,13 +1,25 @@
 """The messages of the public streams. Each stream numbers its messages without gaps."""
 
-from collections import Counter
+from collections import defaultdict
+
+from msgspec import Struct
 
 from engine import markets, replies
 from engine.book import Book
 from engine.money import price_number
-from engine.records import Stats
+from engine.records import Stats, Trade
 from engine.replies import price_or_none
 from engine.state import Touched
+
+
+class TradeMessage(Struct, tag_field="e", tag="trade", gc=False):
+    t: str
+    p: float
+    q: str
+    m: bool
+    s: str
+    T: int
+    seq: int
 
 
 def report_depth(touched: Touched, book: Book) -> None:
@@ -65,20 +77,20 @@ def status(market: replies.Market, seq: int) -> dict[str, object]:
 
 
 def _report_trades(touched: Touched) -> None:
-    unreported = Counter(trade.market for trade in touched.trades)
+    by_market: defaultdict[str, list[Trade]] = defaultdict(list)
     for trade in touched.trades:
-        unreported[trade.market] -= 1
-        data = {
-            "e": "trade",
-            "t": str(trade.id),
-            "p": price_number(trade.price),
-            "q": str(trade.quantity),
-            "m": replies.is_buyer_maker(trade),
-            "s": trade.market,
-            "T": trade.time_ms,
-            "seq": touched.books[trade.market].stats.trade_count - unreported[trade.market],
-        }
-        touched.feed.append((f"trade@{trade.market}", data))
+        by_market[trade.market].append(trade)
+    for market, trades in by_market.items():
+        stream, first_seq = (
+            f"trade@{market}",
+            touched.books[market].stats.trade_count - len(trades) + 1,
+        )
+        for seq, row in enumerate(trades, first_seq):
+            price, is_bid = price_number(row.price), replies.is_buyer_maker(row)
+            data = TradeMessage(
+                str(row.id), price, str(row.quantity), is_bid, market, row.time_ms, seq
+            )
+            touched.feed.append((stream, data))
 
 
 def _report_ticker(touched: Touched, book: Book) -> None:

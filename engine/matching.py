@@ -23,7 +23,7 @@ def execute(
     """Match an order that has passed its checks. `budget` bounds the cash that a buy spends."""
     state.touched.books[order.market] = book
     state.touched.orders[order.id] = order
-    state.changing_balance(account)
+    state.touched.balances[order.user_id] = account.balance
     ladder, rank = book.place_of(order)
     makers = book.asks if ladder is book.bids else book.bids
     lowest_rank = book.market.payout - rank
@@ -47,9 +47,10 @@ def execute(
         _lock(state, book, account, order, order.quantity - order.filled)
 
     if sweep:
-        for maker, _ in sweep:
-            positions.redeem_pairs(state, book, state.accounts[maker.user_id])
-        positions.redeem_pairs(state, book, account)
+        for party, _ in (*sweep, (order, 0)):
+            held = book.positions.get(party.user_id)
+            if held and held.yes and held.no:
+                positions.redeem_pairs(state, book, state.accounts[party.user_id])
     return fills
 
 
@@ -73,7 +74,7 @@ def end(state: State, order: Order, status: OrderStatus, reason: str) -> None:
 
 
 def _lock(state: State, book: Book, account: Account, order: Order, quantity: int) -> None:
-    balance = state.changing_balance(account)
+    balance = state.touched.balances[order.user_id] = account.balance
     if order.action == "buy":
         balance.available -= order.price * quantity
         balance.locked += order.price * quantity

@@ -15,8 +15,10 @@ MAX_PRICE_STEPS = 10_000
 
 def cash_text(amount: int) -> str:
     """Spell an amount with all four places: 55000 is "5.5000"."""
-    whole, fraction = divmod(abs(amount), UNIT)
-    return f"{'-' if amount < 0 else ''}{whole}.{fraction:04d}"
+    if amount <= 0:
+        return "-" + cash_text(-amount) if amount else "0.0000"
+    digits = str(amount).zfill(PLACES + 1)
+    return f"{digits[:-PLACES]}.{digits[-PLACES:]}"
 
 
 def short_text(amount: int) -> str:

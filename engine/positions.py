@@ -46,7 +46,7 @@ def redeem_pairs(state: State, book: Book, account: Account) -> None:
     """Turn each unlocked YES and NO that the user holds together back into the payout."""
     market = book.market
     position = account.positions.get(market.id)
-    if position is None or not (position.yes and position.no):
+    if position is None:
         return
     pairs = min(position.yes - position.yes_locked, position.no - position.no_locked)
     if not pairs:

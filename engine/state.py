@@ -44,7 +44,7 @@ class Touched:
         self.markets: dict[str, Market] = {}
         self.books: dict[str, Book] = {}
         self.balances: dict[str, Balance] = {}
-        self.positions: dict[tuple[str, str], Position] = {}
+        self.positions: dict[int, Position] = {}  # By the object's id.
         self.orders: dict[int, Order] = {}
         self.open_order_counts: dict[tuple[str, str], int] = {}
         self.trades: list[Trade] = []
@@ -113,12 +113,11 @@ class State:
         return balance
 
     def changing_position(self, account: Account, book: Book) -> Position:
-        user_id, market = account.balance.user_id, book.market.id
-        position = account.positions.get(market)
+        position = account.positions.get(book.market.id)
         if position is None:
-            position = Position(user_id, market)
-            account.positions[market] = book.positions[user_id] = position
-        self.touched.positions[user_id, market] = position
+            position = Position(account.balance.user_id, book.market.id)
+            account.positions[position.market] = book.positions[position.user_id] = position
+        self.touched.positions[id(position)] = position
         return position
 
     def next_order_id(self) -> int:

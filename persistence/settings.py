@@ -34,6 +34,7 @@ class Settings:
     max_journal_rows: int
     max_inbox_orders: int
     allow_unsafe_redis: bool
+    access_log: bool
     demo: bool
 
     @classmethod
@@ -77,5 +78,6 @@ class Settings:
             max_journal_rows=number("MAX_JOURNAL_ROWS", 2_000_000),
             max_inbox_orders=number("MAX_INBOX_ORDERS", 100_000),
             allow_unsafe_redis=flag("ALLOW_UNSAFE_REDIS"),
+            access_log=flag("ACCESS_LOG"),
             demo=flag("DEMO"),
         )

@@ -1,6 +1,7 @@
 """The Celery app: `celery -A tasks.celery_app worker`."""
 
 import logging
+import time
 import warnings
 from typing import Any
 
@@ -13,6 +14,7 @@ from tasks import envelope
 
 MATCHING_QUEUE = "matching"
 PERSISTENCE_QUEUE = "persistence"
+EVENT_DELAY_S = 0.25
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +27,17 @@ app.config_from_object("celeryconfig")
 
 
 class PromptConsumer(Consumer):
-    """Reconnects within a second of Redis's return; Celery's own waits grow to 30 s."""
+    _flush_at = 0.0
+
+    def on_send_event_buffered(self) -> None:
+        """Send Flower its events a few times a second. Celery would send them after each task."""
+        if (now := time.monotonic()) >= self._flush_at:
+            self._flush_at = now + EVENT_DELAY_S
+            self.timer.call_after(EVENT_DELAY_S, self._flush_events)
 
     def ensure_connected(self, conn: Any) -> Any:
+        """Reconnect within a second of Redis's return. Celery's own waits grow to 30 s."""
+
         def report(error: Exception, _wait_s: float) -> None:
             log.warning("Cannot reach Redis, trying again: %s", error)
 

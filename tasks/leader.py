@@ -198,6 +198,7 @@ class Lead(bootsteps.StartStopStep):
         if self._timer:
             self._timer.cancel()
         leader().step_down()
+        store_from_environment().counters.flush()
 
     shutdown = stop
 

@@ -209,7 +209,7 @@ def _writes_for(result: Result) -> list[Write]:
         *views.fill_writes(result.changes.trades if result.changes else []),
         *views.active_market_writes(result.open_order_counts),
         *(
-            ("PUBLISH", stream, _to_json({"stream": stream, "data": data}))
+            (b"PUBLISH", stream, _to_json({"stream": stream, "data": data}))
             for stream, data in result.feed
         ),
     ]

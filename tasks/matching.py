@@ -64,9 +64,10 @@ def _run_envelope(envelope: Envelope) -> str:
             answers = matcher.run_envelope(envelope)
     except NotLeading:
         return "not answered: this matcher does not lead"
-    latency = measures.of_latency(now_ms() - envelope.sent_ms, len(answers))
-    store_from_environment().counters.add(latency)
     counts = Counter(answer.type for answer in answers)
+    if commands := len(answers) - counts["TICKED"]:
+        latency = measures.of_latency(now_ms() - envelope.sent_ms, commands)
+        store_from_environment().counters.add(latency)
     return ", ".join(f"{count} {name}" for name, count in counts.items()) or "dropped: a repeat"
 
 

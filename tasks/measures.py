@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from engine.commands import Tick
+from engine.commands import Chore
 from engine.replies import Reply
 from tasks.envelope import Request
 
@@ -21,7 +21,7 @@ def of_commands(requests: Sequence[Request], answers: list[Reply]) -> dict[str, 
     return {
         f"command {command.name()} {outcome}": count
         for (command, outcome), count in outcomes.items()
-        if command is not Tick
+        if not issubclass(command, Chore)
     }
 
 

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from engine.commands import Command, Tick
+from engine.commands import Chore, Command, Tick
 from engine.errors import Refusal
 from persistence import lease
 from persistence.clock import now_ms
@@ -55,6 +55,7 @@ class Sender:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._celery = app_on(store.settings.redis_url)
+        self._producer = self._celery.amqp.Producer(self._celery.connection_for_write())
         self._id = secrets.token_hex(8)
         self._number = 0
         self._has_work = threading.Condition(threading.Lock())
@@ -129,7 +130,9 @@ class Sender:
         requests = [request for submission in submissions for request in submission.requests]
         sent_ms = submissions[0].submitted_ms
         counts = Counter(type(command) for command, _ in requests)
-        names = [command.name() for command in counts if command is not Tick] or [Tick.name()]
+        names = [command.name() for command in counts if not issubclass(command, Chore)] or [
+            Tick.name()
+        ]
         self._celery.send_task(
             names[0] if len(names) == 1 else envelope.MIXED_TASK,
             args=(Envelope(self._id, self._number, sent_ms, sent_ms + DEADLINE_MS, requests),),
@@ -137,6 +140,8 @@ class Sender:
             kwargsrepr="",
             serializer=envelope.SERIALIZER,
             ignore_result=True,
+            producer=self._producer,
+            declare=(),  # A Redis list needs no declaring.
         )
 
     def _obstacle(self) -> str | None:
