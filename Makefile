@@ -5,7 +5,7 @@ BIN = .venv/bin
 
 run: .venv/installed
 	@scripts/provide redis
-	@exec $(BIN)/python -m oddsmith up $(ARGS)
+	@exec $(BIN)/python -m oddsmith up --demo $(ARGS)
 
 test: .venv/installed-dev
 	@scripts/provide redis postgresql chromium

@@ -19,12 +19,17 @@ class DataFolder:
         return cls(home / ("oddsmith-demo" if demo else "oddsmith"))
 
     @classmethod
+    def named(cls, path: Path | None, demo: bool = False) -> "DataFolder":
+        return cls(path) if path else cls.default(demo)
+
+    @classmethod
     def find(cls, path: Path | None) -> "DataFolder":
-        """The folder named, or else the usual one, or the demo's if only that one is running."""
+        """The folder named, or else the usual one, or the demo's if it alone runs or exists."""
         if path:
             return cls(path)
         usual, demo = cls.default(), cls.default(demo=True)
-        return demo if demo.is_running() and not usual.is_running() else usual
+        prefers_demo = demo.is_running() or (demo.is_used() and not usual.is_used())
+        return demo if prefers_demo and not usual.is_running() else usual
 
     def secret(self, name: str) -> str:
         """A random secret that is made on first use and kept."""
@@ -55,6 +60,9 @@ class DataFolder:
     def record_run(self, **run: object) -> None:
         own = psutil.Process()
         self.write("run.json", json.dumps(run | {"pid": own.pid, "started": own.create_time()}))
+
+    def is_used(self) -> bool:
+        return bool(self.last_run()) or (self.path / "exchange.db").exists()
 
     def is_running(self) -> bool:
         run = self.last_run()

@@ -14,6 +14,7 @@ from typing import Any
 import click
 import msgspec
 
+from oddsmith import demo
 from oddsmith.cli.options import data_dir_option, json_option
 from oddsmith.cli.servers import names_own_servers, plain_errors, used_folder
 from oddsmith.folder import DataFolder
@@ -27,7 +28,10 @@ from persistence.store import Store, store_from_environment
 @data_dir_option
 @click.option("--port", type=click.IntRange(1, 65533), default=8000, show_default=True)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-def up(data_dir: Path | None, port: int, host: str) -> None:
+@click.option(
+    "--demo", "is_demo", is_flag=True, help="Play money and bots, in a folder of its own."
+)
+def up(data_dir: Path | None, port: int, host: str, is_demo: bool) -> None:
     """The API is on PORT, the WebSocket gateway on PORT+1 and Flower on PORT+2. Without
     REDIS_URL and DATABASE_URL it keeps a private Redis and SQLite in the data folder.
     """
@@ -36,14 +40,20 @@ def up(data_dir: Path | None, port: int, host: str) -> None:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda *_: stop.set())
     os.umask(0o077)
-    folder = DataFolder(data_dir) if data_dir else DataFolder.default()
-    supervisor = Supervisor(folder, os.environ, stop)
+    folder = DataFolder.named(data_dir, is_demo)
+    settings = demo.settings(os.environ) if is_demo else {**os.environ, "ODDSMITH_DEMO": "off"}
+    supervisor = Supervisor(folder, settings, stop)
     with plain_errors(), suppress(KeyboardInterrupt), supervisor.holding_folder():
+        demo.keep_apart(folder, is_demo)
         supervisor.start_exchange(host, port)
+        if is_demo:
+            bots = [sys.executable, "-P", "-m", "oddsmith.demo.bots", supervisor.url]
+            supervisor.start("bots", shlex.join(bots))
         option = f" --data-dir {shlex.quote(str(folder.path))}" if data_dir else ""
         click.echo(
             "Oddsmith is running. Ctrl-C stops it.\n"
-            f"  API       {supervisor.url}  (reference at /docs)\n"
+            f"  Web app   {supervisor.url}{'  (sign up for play money)' if is_demo else ''}\n"
+            f"  API       {supervisor.url}/docs\n"
             f"  Streams   ws{supervisor.url.removeprefix('http').rpartition(':')[0]}:{port + 1}/\n"
             f"  Flower    {supervisor.environment['ODDSMITH_FLOWER_URL']}\n"
             f"  Data      {folder.path}\n"

@@ -38,7 +38,7 @@ def names_own_servers(data_dir: Path | None) -> bool:
 
 def used_folder(data_dir: Path | None) -> DataFolder:
     folder = DataFolder.find(data_dir)
-    if not (folder.last_run() or (folder.path / "exchange.db").exists()):
+    if not folder.is_used():
         raise click.ClickException(
             f"no exchange has run in {folder.path}. Start one with `oddsmith up`, name another "
             "folder with --data-dir, or set REDIS_URL and DATABASE_URL."
@@ -53,7 +53,7 @@ def opened_store(data_dir: Path | None, may_be_new: bool = False) -> Iterator[St
         os.umask(0o077)
         environment: Mapping[str, str] = os.environ
         if not names_own_servers(data_dir):
-            folder = DataFolder.find(data_dir) if may_be_new else used_folder(data_dir)
+            folder = DataFolder.named(data_dir) if may_be_new else used_folder(data_dir)
             run = folder.last_run()
             named = {name: url for name in SERVERS if (url := os.environ.get(name))}
             if folder.is_running():
