@@ -46,7 +46,7 @@ class Users(Caller):
         fields = {"label": label, "kind": "read_only" if read_only else "full"}
         return self.send(Request("POST /v1/keys", models.NewKey, fields, Repeat.NEVER, True))
 
-    def keys(self) -> Iterator[Key]:
+    def list_keys(self) -> Iterator[Key]:
         return self._list("/v1/keys", Key, True)
 
     def revoke_key(self, key_id: str) -> Key:
