@@ -12,6 +12,28 @@ _COMMANDS = {
         "keys": "Show the operator's key, Flower's login and the servers' URLs.",
         "migrate": "Check Redis and bring the database's schema up to date.",
     },
+    ("Trade", "trading"): {
+        "buy": "Buy YES or NO contracts.",
+        "sell": "Sell contracts that you hold.",
+        "cancel": "Cancel some or all of your open orders.",
+        "book": "Show a market's order book, once or live.",
+    },
+    ("See your account", "account"): {
+        "orders": "List your orders.",
+        "portfolio": "Show your cash and positions.",
+        "history": "List or export your trades or your statement.",
+    },
+    ("Run markets", "markets"): {
+        "markets": "List, create, import, pause, close and settle markets.",
+    },
+    ("Look after users", "users"): {
+        "users": "List, create and suspend users, and give them keys.",
+        "deposit": "Add to a user's cash.",
+        "withdraw": "Take from a user's cash.",
+    },
+    ("Try it out", "simulating"): {
+        "simulate": "Let made-up users trade on a scratch exchange.",
+    },
     ("Keep it safe", "safety"): {
         "audit": "Recompute the books and compare them with what is stored.",
         "backup": "Copy the exchange into one file, while it trades.",

@@ -1,0 +1,96 @@
+"""Printing for people and for scripts. Whatever users wrote is shown as text, and never obeyed."""
+
+import re
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from decimal import Decimal
+from itertools import islice
+from typing import Any
+
+import click
+import msgspec
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from oddsmith.sheets.export import write_csv
+
+TABLE_ROWS = 50
+PIPE_WIDTH = 10_000
+
+# Control characters, and those that reorder or break a line.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+# Each column's heading, and the attribute that it shows.
+Columns = Mapping[str, str]
+
+
+def harmless(text: str) -> str:
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def spell(value: object) -> str:
+    if isinstance(value, Decimal):
+        return f"{value.normalize():f}"
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M:%S}Z"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else harmless(str(value))
+
+
+def console() -> Console:
+    """A pipe has no width, so its rows are never folded."""
+    return Console(width=None if sys.stdout.isatty() else PIPE_WIDTH)
+
+
+def table(headings: Iterable[str], rows: Sequence[Sequence[object]]) -> Table:
+    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for index, heading in enumerate(headings):
+        has_numbers = any(type(row[index]) in (int, Decimal) for row in rows)
+        made.add_column(heading, justify="right" if has_numbers else "left", overflow="fold")
+    for row in rows:
+        made.add_row(*(Text(spell(value)) for value in row))
+    return made
+
+
+def print_json(value: object) -> None:
+    click.echo(msgspec.json.encode(value))
+
+
+def report(result: object, as_json: bool, sentence: str) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        click.echo(harmless(sentence))
+
+
+def print_table(items: Iterable[Any], columns: Columns) -> None:
+    rows = [[getattr(item, name) for name in columns.values()] for item in items]
+    console().print(table(columns, rows))
+
+
+def print_list(
+    items: Iterable[Any],
+    columns: Columns,
+    as_json: bool,
+    limit: int | None = None,
+    as_csv: bool = False,
+) -> None:
+    if as_json and as_csv:
+        raise click.UsageError("choose --json or --csv, not both")
+    if limit is None:
+        limit = 0 if as_json or as_csv else TABLE_ROWS
+    rest = iter(items)
+    shown = list(islice(rest, limit or None))  # All first: a failure must not leave half an export.
+    if as_json:
+        print_json(shown)
+    elif as_csv:
+        rows = ([getattr(item, name) for name in columns.values()] for item in shown)
+        write_csv(sys.stdout, list(columns), rows)
+    else:
+        print_table(shown, columns)
+        if next(rest, None) is not None:
+            click.echo(f"These are the first {limit}; --limit 0 shows all.", err=True)
