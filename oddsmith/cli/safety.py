@@ -7,7 +7,7 @@ import click
 import msgspec
 
 from engine.replies import moment
-from oddsmith.cli.options import data_dir_option, json_option
+from oddsmith.cli.options import data_dir_option, json_option, yes_option
 from oddsmith.cli.servers import opened_store, plain_errors
 from oddsmith.drill import run_drill
 from oddsmith.local.scratch import DatabaseKind
@@ -20,8 +20,6 @@ from persistence.store import Store
 from tasks.auditing import run_audit
 
 MAX_FAULTS_SHOWN = 100
-
-yes_option = click.option("--yes", is_flag=True, help="Do not ask before going ahead.")
 
 
 @click.command()

@@ -38,7 +38,7 @@ def set_up(operator: Client) -> list[str]:
             operator.create_user(bot)
         operator.deposit(bot, BOT_CASH, txn_id=f"demo {bot}")
         as_bot = operator.as_user(bot)
-        for old in list(as_bot.keys()):
+        for old in list(as_bot.list_keys()):
             as_bot.revoke_key(old.key_id)
         keys.append(as_bot.create_key("demo").api_key)
     return keys
