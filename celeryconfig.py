@@ -51,7 +51,7 @@ task_publish_retry = False
 broker_connection_retry_on_startup = True
 broker_connection_max_retries = None
 broker_channel_error_retry = True
-worker_consumer = "tasks.celery_app:PromptConsumer"
+worker_consumer = "tasks.celery_app:ExchangeConsumer"
 
 # Flower is fed by events.
 worker_send_task_events = True

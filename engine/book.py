@@ -87,7 +87,7 @@ class Book:
         stats = self.stats
         return stats.best_bid, stats.best_ask, stats.volume, stats.open_interest
 
-    def depth(self, ladder: Ladder, ranks: list[int]) -> list[tuple[str, str]]:
+    def depth(self, ladder: Ladder, ranks: list[int]) -> list[tuple[str, ...]]:
         """The given levels as the public sees them: YES price with the tick's places, and size."""
         end = -self._spare_digits or None
         payout = self.market.payout

@@ -1,9 +1,9 @@
 """The public shapes of the exchange's answers, and how records turn into them."""
 
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from engine import records
 from engine.errors import Code, Refusal
@@ -19,6 +19,7 @@ from engine.records import (
 )
 
 Role = Literal["maker", "taker"]
+PriceAndSize = Annotated[tuple[str, ...], Meta(min_length=2, max_length=2)]
 
 
 class Payload(Struct, rename="camel", gc=False):
@@ -74,8 +75,8 @@ class Transferred(Payload):
 
 class Depth(Payload):
     market: str
-    bids: list[tuple[str, str]]
-    asks: list[tuple[str, str]]
+    bids: list[PriceAndSize]
+    asks: list[PriceAndSize]
     seq: int
 
 

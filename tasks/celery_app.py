@@ -5,11 +5,14 @@ import time
 import warnings
 from typing import Any
 
+import msgspec
 from celery import Celery, signals
 from celery.exceptions import SecurityWarning
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 
+from engine import replies
+from engine.errors import Refusal
 from tasks import envelope
 
 MATCHING_QUEUE = "matching"
@@ -26,7 +29,7 @@ app = Celery("oddsmith")
 app.config_from_object("celeryconfig")
 
 
-class PromptConsumer(Consumer):
+class ExchangeConsumer(Consumer):
     _flush_at = 0.0
 
     def on_send_event_buffered(self) -> None:
@@ -34,6 +37,14 @@ class PromptConsumer(Consumer):
         if (now := time.monotonic()) >= self._flush_at:
             self._flush_at = now + EVENT_DELAY_S
             self.timer.call_after(EVENT_DELAY_S, self._flush_events)
+
+    def on_decode_error(self, message: Any, exc: Exception) -> None:
+        """Answer an outside caller, whom Celery would leave waiting, and log no body."""
+        log.warning("Dropped a message that cannot be decoded: %.200r", exc)
+        if task_id := (message.headers or {}).get("id"):
+            refusal = Refusal("MALFORMED", "the task's data is not JSON, or is nested too deeply")
+            self.app.backend.mark_as_done(task_id, msgspec.to_builtins(replies.error(refusal)))
+        message.ack()
 
     def ensure_connected(self, conn: Any) -> Any:
         """Reconnect within a second of Redis's return. Celery's own waits grow to 30 s."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -46,15 +47,12 @@ def run(task: Task, *args: Any, **kwargs: Any) -> Any:
 
 
 @app.task(name=Tick.name(), send_events=False, ignore_result=True, typing=False)
-def tick(envelope: Envelope | None = None) -> None:
-    if envelope:
+def tick(envelope: object = None) -> None:
+    if isinstance(envelope, Envelope):
         _run_envelope(envelope)
         return
-    try:
-        with leader().working() as matcher:
-            matcher.tick()
-    except NotLeading:
-        pass
+    with suppress(NotLeading), leader().working() as matcher:
+        matcher.tick()
 
 
 def _run_envelope(envelope: Envelope) -> str:

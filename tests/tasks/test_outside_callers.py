@@ -1,6 +1,7 @@
 """An operator's own Celery app sends the five messages by name."""
 
 import pytest
+from kombu import serialization
 
 from tests.harness import unique
 
@@ -45,6 +46,12 @@ def test_the_five_messages_run_by_name(each_exchange, send):
         ({"userId": None}, "INVALID", "userId"),
         ({"userId": "stranger"}, "NOT_FOUND", "stranger"),
         ({"clientOrderId": "\ud800"}, "INVALID", "clientOrderId"),
+        ({"\ud800\0": 1}, "INVALID", "is not a known field"),
+        ({"market": "a\0"}, "INVALID", "market"),
+        ({"market": "x" * 2_000_000}, "INVALID", "market"),
+        ({"quantity": "1e999"}, "INVALID", "quantity"),
+        ({"quantity": 10**4000}, "INVALID", "quantity"),
+        (dict.fromkeys(map(str, range(10_000)), 1), "TOO_LARGE", "fields"),
     ],
 )
 def test_they_get_the_same_validation(each_exchange, send, change, code, named):
@@ -62,3 +69,14 @@ def test_a_task_that_arrives_twice_runs_once(each_exchange, send):
     first = send("CREATE_ORDER", order, task_id=task_id)
     assert send("CREATE_ORDER", order, task_id=task_id) == first
     assert send("GET_DEPTH", {"market": market})["payload"]["bids"] == [["5.0", "1"]]
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["[" * 100_000, "not JSON", "[[" + "9" * 5000 + "], {}, {}]"],
+    ids=["nested", "text", "digits"],
+)
+def test_a_body_that_cannot_be_decoded_is_refused_and_stops_nothing(each_exchange, send, body):
+    serialization.register("as written", lambda _: body, None, "application/json")
+    assert send("CREATE_ORDER", serializer="as written")["payload"]["code"] == "MALFORMED"
+    assert send("GET_DEPTH", {"market": each_exchange.market()})["type"] == "DEPTH"
