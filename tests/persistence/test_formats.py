@@ -1,0 +1,78 @@
+"""Data that earlier versions stored must open whole. Never change the files in format1/.
+
+They hold an exchange stopped in mid-flight: a database, Redis commands (bytes spelled as Latin-1)
+for entries that it lacks and an order in the inbox, and the replies that it went on to give.
+"""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from oddsmith.local.scratch import wait_for
+from persistence import journal, schema
+from tasks import status
+from tasks.auditing import run_audit
+from tests.harness import ok
+from tests.oddsmith.commands import oddsmith
+
+FORMAT_1 = Path(__file__).parent / "format1"
+
+
+def lines_of(name):
+    return map(json.loads, (FORMAT_1 / name).read_text().splitlines())
+
+
+def write_database(path):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript((FORMAT_1 / "exchange.sql").read_text(encoding="utf-8"))
+
+
+def holds(found, expected):
+    """Later versions may add fields."""
+    if isinstance(expected, dict):
+        return all(holds(found[name], value) for name, value in expected.items())
+    if isinstance(expected, list):
+        return len(found) == len(expected) and all(map(holds, found, expected))
+    return found == expected
+
+
+def test_format_1_opens_whole(new_exchange):
+    exchange = new_exchange(processes=())
+    exchange.store.database.engine.dispose()
+    (exchange.path / "exchange.db").unlink()
+    write_database(exchange.path / "exchange.db")
+    for words in lines_of("redis.jsonl"):
+        exchange.store.redis.execute_command(*(word.encode("latin-1") for word in words))
+    schema.migrate(exchange.store.database)
+    operator = exchange.run("web", "matcher", "persistence").operator
+
+    for path, expected in lines_of("replies.jsonl"):
+        assert holds(ok(operator.get(path)), expected), path
+    assert ok(operator.order("rain", "yes", 6, 10, userId="ann", clientOrderId="first"))[
+        "duplicate"
+    ]
+    deposit = {"userId": "ann", "amount": "1000.0001", "txnId": "ann-1"}
+    assert ok(operator.post("/v1/deposits", deposit))["duplicate"]
+    ok(exchange.nobody.post("/v1/sessions", {"userId": "bob", "password": "format one"}))
+    assert run_audit(exchange.store).faults == []
+
+
+def test_a_format_1_backup_restores(new_exchange, tmp_path):
+    exchange = new_exchange("postgresql", processes=())
+    write_database(tmp_path / "backup.db")
+    assert oddsmith("restore", tmp_path / "backup.db", env=exchange.environment).returncode == 0
+    exchange.run("web", "matcher", "persistence")
+    assert exchange.depth("rain") == ([["6.0", "6"]], [["9.0", "2"]])
+    assert run_audit(exchange.store).faults == []
+
+
+def test_a_journal_in_a_newer_format_is_refused(new_exchange):
+    exchange = new_exchange(processes=("web", "matcher"))
+    exchange.stop("matcher")
+    exchange.store.redis.xadd(journal.STREAM, {99: b"from the future"}, id="1-0")
+    exchange.store.redis.hset(journal.STATE, "head", 1)
+    exchange.start("matcher")
+    problem = wait_for(lambda: status.problem(exchange.store, "matcher"), "the matcher to refuse")
+    assert "in format 99" in problem
+    assert "run the newer version" in problem
