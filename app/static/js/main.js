@@ -1,0 +1,25 @@
+import { followAccount } from "./data/account.js";
+import { ignoreRefusal } from "./data/api.js";
+import { exchange, loadSession, maySeeMarkets, me } from "./data/session.js";
+import { connect } from "./data/stream.js";
+import { announce, showFrame } from "./frame.js";
+import { showPage } from "./router.js";
+import { update } from "./ui/dom.js";
+import { ignoreSecondClicks } from "./ui/form.js";
+import { failure } from "./ui/parts.js";
+
+try {
+  await loadSession();
+  ignoreSecondClicks();
+  showFrame();
+  if (me.userId) followAccount(announce);
+  addEventListener("hashchange", showPage);
+  showPage();
+  if (maySeeMarkets()) connect(exchange.streamUrl);
+} catch (error) {
+  ignoreRefusal(error);
+  update(
+    document.getElementById("page"),
+    failure(error, () => location.reload()),
+  );
+}

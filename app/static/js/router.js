@@ -1,0 +1,85 @@
+// Shows the page that the address names, after its "#".
+
+import { Refusal } from "./data/api.js";
+import { key } from "./data/key.js";
+import { maySeeMarkets, me } from "./data/session.js";
+import { actionsPage } from "./operator/actions.js";
+import { feesPage, userCashPage } from "./operator/cash.js";
+import { healthPage } from "./operator/health.js";
+import { operatorMarketsPage } from "./operator/markets.js";
+import { usersPage } from "./operator/users.js";
+import { historyPage } from "./pages/history.js";
+import { marketPage } from "./pages/market.js";
+import { marketsPage } from "./pages/markets.js";
+import { portfolioPage } from "./pages/portfolio.js";
+import { settingsPage } from "./pages/settings.js";
+import { signInAddress, signInPage, signUpPage } from "./pages/sign-in.js";
+import { closeDialogs } from "./ui/dialog.js";
+import { h } from "./ui/dom.js";
+import { empty, failure, heading } from "./ui/parts.js";
+
+const isStranger = () => !key;
+const isUser = () => me.userId;
+const isOperator = () => me.operator;
+
+// A page gets {id, query, signal} and returns its content. The signal aborts when it is left.
+const ROUTES = [
+  ["", maySeeMarkets, marketsPage],
+  ["markets/([\\w.-]+)", maySeeMarkets, marketPage],
+  ["portfolio", isUser, portfolioPage],
+  ["history(?:/(orders|fills|statement))?", isUser, historyPage],
+  ["account", isUser, settingsPage],
+  ["sign-in", isStranger, signInPage],
+  ["sign-up", isStranger, signUpPage],
+  ["operator(?:/markets)?", isOperator, operatorMarketsPage],
+  ["operator/users", isOperator, usersPage],
+  ["operator/users/((?:[\\w.@+-]|%40|%2B)+)", isOperator, userCashPage],
+  ["operator/fees", isOperator, feesPage],
+  ["operator/actions", isOperator, actionsPage],
+  ["operator/health", isOperator, healthPage],
+];
+
+const main = document.getElementById("page");
+let visit = null;
+
+const deadEnd = (title, words) => [
+  heading(title),
+  empty(`${words} `, h("a", { href: "#/" }, "See the markets")),
+];
+
+async function contentFor(address, signal) {
+  const [path, search] = address.replace(/^#?\/?/, "").split("?");
+  for (const [pattern, isAllowed, page] of ROUTES) {
+    const match = new RegExp(`^${pattern}$`).exec(path);
+    if (!match) continue;
+    if (!isAllowed()) {
+      if (key && isAllowed !== isStranger)
+        return deadEnd("Not for this account", "You are signed in without access to this page.");
+      return location.replace(key ? "#/" : signInAddress());
+    }
+    const query = Object.fromEntries(new URLSearchParams(search));
+    try {
+      return await page({ id: match[1] && decodeURIComponent(match[1]), query, signal });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      if (error.code === "NOT_FOUND") return deadEnd("Not found", error.message);
+      return [heading("This page did not load"), failure(error, showPage)];
+    }
+  }
+  return deadEnd("Not found", "There is no page at this address.");
+}
+
+export async function showPage() {
+  const isFirst = visit === null;
+  visit?.abort();
+  const { signal } = (visit = new AbortController());
+  closeDialogs();
+  main.inert = true; // The page being left is no longer live, so it must not take an order.
+  const content = await contentFor(location.hash, signal);
+  if (signal.aborted || !content) return;
+  main.replaceChildren(h("div.stack", content));
+  main.inert = false;
+  document.title = `${main.querySelector("h1").textContent} · Oddsmith`;
+  scrollTo(0, 0);
+  if (!isFirst) main.focus({ preventScroll: true });
+}
