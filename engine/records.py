@@ -4,6 +4,7 @@ The journal stores them as arrays and each has a SQL table with the same columns
 order, so the order of fields is part of the stored format.
 """
 
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -20,6 +21,12 @@ MovementKind = Literal["deposit", "withdrawal", "redemption", "payout"]
 
 # No user can have this id: brackets are not allowed in one.
 FEE_ACCOUNT = "(fees)"
+
+
+@lru_cache(maxsize=65_536)
+def shared(number: int) -> int:
+    """One object for equal numbers. Over a million open orders, the copies would add up."""
+    return number
 
 
 class Record(Struct, array_like=True, gc=False):

@@ -19,6 +19,7 @@ from engine.records import (
     Position,
     Totals,
     Trade,
+    shared,
 )
 
 DEFAULT_MAX_OPEN_ORDERS = 20_000
@@ -80,11 +81,10 @@ class State:
             self.accounts[position.user_id].positions[position.market] = position
         for order in sorted(stored.orders, key=attrgetter("priority")):
             book, account = self.books[order.market], self.accounts[order.user_id]
-            # One copy of each name, not one for each order.
-            order.market, order.user_id = book.market.id, account.balance.user_id
             ladder, rank = book.place_of(order)
             ladder.add(rank, order)
             self.index_order(account, order)
+            self.touched.open_order_counts.clear()
         for book in self.books.values():
             book.bids.changed.clear()
             book.asks.changed.clear()
@@ -136,6 +136,7 @@ class State:
 
     def index_order(self, account: Account, order: Order) -> None:
         self.orders[order.id] = account.orders[order.id] = order
+        order.price = shared(order.price)
         if order.client_order_id:
             account.by_client_id[order.client_order_id] = order
         if order.expires_ms is not None:

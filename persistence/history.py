@@ -90,7 +90,7 @@ def fills(
         for role in ROLES:
             query = _trades_as(role, user_id).where(tables.trades.c.id > after)
             if market:
-                query = query.where(tables.trades.c.market.concat("") == market)
+                query = query.where(tables.trades.c.market == market)
             saved = bulk.read(connection, Trade, window.of(query, tables.trades.c.id))
             listed = (
                 trade

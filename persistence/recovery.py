@@ -1,10 +1,11 @@
 """The one way a matcher gets its state: at first start, after a crash and on failover."""
 
 import secrets
+from sys import intern
 
 from sqlalchemy import Connection, literal_column, select, text
 
-from engine.records import Balance, Changes, Market, Order, Position, Stats, Totals
+from engine.records import Balance, Changes, Market, Order, Position, Stats, Totals, shared
 from persistence import bulk, cursors, journal, tables
 from persistence.catch_up import merge
 from persistence.cursors import BrokenHistory, Cursor
@@ -64,6 +65,7 @@ def _introduce(store: Store) -> None:
 
 
 def open_state(connection: Connection, totals: Totals) -> Changes:
+    open_orders = select(tables.orders).where(IS_OPEN)
     return Changes(
         totals=totals,
         markets=bulk.read(connection, Market, select(tables.markets)),
@@ -72,5 +74,15 @@ def open_state(connection: Connection, totals: Totals) -> Changes:
         positions=list(
             bulk.stream(connection, Position, select(tables.positions).where(IS_UNSETTLED))
         ),
-        orders=list(bulk.stream(connection, Order, select(tables.orders).where(IS_OPEN))),
+        orders=list(map(_compact, bulk.stream(connection, Order, open_orders))),
     )
+
+
+def _compact(order: Order) -> Order:
+    """Share values between rows as they are read, before their copies can pile up."""
+    order.user_id, order.market = intern(order.user_id), intern(order.market)
+    order.price = shared(order.price)
+    order.created_ms, order.updated_ms = shared(order.created_ms), shared(order.updated_ms)
+    if order.priority == order.id:
+        order.priority = order.id
+    return order

@@ -50,6 +50,7 @@ orders = _table(
     records.Order,
     ["id"],
     Index("orders_by_user", "user_id", "id"),
+    Index("orders_by_user_and_market", "user_id", "market", "id"),
     Index("orders_open", "id", **_where("status = 'open'")),
     Index(
         "orders_by_client_id", "user_id", "client_order_id", **_where("client_order_id IS NOT NULL")
@@ -62,6 +63,8 @@ trades = _table(
     Index("trades_by_market", "market", "id"),
     Index("trades_by_maker", "maker_user_id", "id"),
     Index("trades_by_taker", "taker_user_id", "id"),
+    Index("trades_by_maker_and_market", "maker_user_id", "market", "id"),
+    Index("trades_by_taker_and_market", "taker_user_id", "market", "id"),
     Index("trades_by_maker_order", "maker_order_id"),
     Index("trades_by_taker_order", "taker_order_id"),
 )

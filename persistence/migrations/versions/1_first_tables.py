@@ -149,6 +149,7 @@ def upgrade() -> None:
         sqlite_where=sa.text("client_order_id IS NOT NULL"),
         postgresql_where=sa.text("client_order_id IS NOT NULL"),
     )
+    op.create_index("orders_by_user_and_market", "orders", ["user_id", "market", "id"])
     op.create_index("orders_by_user", "orders", ["user_id", "id"])
     op.create_index(
         "orders_open",
@@ -199,6 +200,8 @@ def upgrade() -> None:
         sa.Column("fee", Number, autoincrement=False, nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("trades_by_maker_and_market", "trades", ["maker_user_id", "market", "id"])
+    op.create_index("trades_by_taker_and_market", "trades", ["taker_user_id", "market", "id"])
     op.create_index("trades_by_maker", "trades", ["maker_user_id", "id"])
     op.create_index("trades_by_maker_order", "trades", ["maker_order_id"])
     op.create_index("trades_by_market", "trades", ["market", "id"])

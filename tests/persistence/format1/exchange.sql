@@ -25,10 +25,10 @@ CREATE TABLE candles (
 	volume INTEGER NOT NULL, 
 	PRIMARY KEY (market, length_ms, start_ms)
 );
-INSERT INTO "candles" VALUES('done',60000,1798885980000,6000,6000,6000,6000,10);
+INSERT INTO "candles" VALUES('done',60000,1798886340000,6000,6000,6000,6000,10);
 INSERT INTO "candles" VALUES('done',3600000,1798884000000,6000,6000,6000,6000,10);
 INSERT INTO "candles" VALUES('done',86400000,1798848000000,6000,6000,6000,6000,10);
-INSERT INTO "candles" VALUES('rain',60000,1798885980000,60000,60000,60000,60000,4);
+INSERT INTO "candles" VALUES('rain',60000,1798886340000,60000,60000,60000,60000,4);
 INSERT INTO "candles" VALUES('rain',3600000,1798884000000,60000,60000,60000,60000,4);
 INSERT INTO "candles" VALUES('rain',86400000,1798848000000,60000,60000,60000,60000,4);
 CREATE TABLE cursors (
@@ -43,9 +43,9 @@ CREATE TABLE cursors (
 	rows INTEGER NOT NULL, 
 	PRIMARY KEY (step)
 );
-INSERT INTO "cursors" VALUES('trades','8b3412ec16fd05c1',11,1798885987233,5,6,20000002,0,56);
-INSERT INTO "cursors" VALUES('candles','8b3412ec16fd05c1',11,1798885987233,5,6,20000002,0,56);
-INSERT INTO "cursors" VALUES('orders','8b3412ec16fd05c1',11,1798885987233,5,6,20000002,0,56);
+INSERT INTO "cursors" VALUES('trades','2f6a09c6e6f954ee',11,1798886382776,5,6,20000002,0,56);
+INSERT INTO "cursors" VALUES('candles','2f6a09c6e6f954ee',11,1798886382776,5,6,20000002,0,56);
+INSERT INTO "cursors" VALUES('orders','2f6a09c6e6f954ee',11,1798886382776,5,6,20000002,0,56);
 CREATE TABLE keys (
 	id INTEGER NOT NULL, 
 	digest TEXT NOT NULL, 
@@ -59,8 +59,8 @@ CREATE TABLE keys (
 	PRIMARY KEY (id), 
 	UNIQUE (digest)
 );
-INSERT INTO "keys" VALUES(1,'7d4d86c940f4199e7b7f15a79168a0349228431ea112352c2e44c7b3a103400f','ann','full','first key',1798885987019,NULL,0,1);
-INSERT INTO "keys" VALUES(2,'f982309426ea8f8eb3371bbb86993901c5daa223a1881df489ec900235f3512b','bob','full','first key',1798885987199,NULL,0,1);
+INSERT INTO "keys" VALUES(1,'0fbd4b2b980a7da08e4ce78f8391c36265a204b59cfc45ed30ff104f2155ceb4','ann','full','first key',1798886382665,NULL,0,1);
+INSERT INTO "keys" VALUES(2,'4ab126111fcfd725968219c6c9b781e77cfe18918148f799783ab2afbeb01d92','bob','full','first key',1798886382747,NULL,0,1);
 CREATE TABLE market_stats (
 	market TEXT NOT NULL, 
 	best_bid INTEGER, 
@@ -96,8 +96,8 @@ CREATE TABLE markets (
 	seq INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "markets" VALUES('rain',1,'Will it?','Ünï ☂','',100000,1000,70000,NULL,7226582400000,1798885986747,'open',NULL,NULL,NULL,1);
-INSERT INTO "markets" VALUES('done',2,'Will it?','','',10000,100,0,NULL,NULL,1798885986760,'settled','yes',10000,1798885987223,3);
+INSERT INTO "markets" VALUES('rain',1,'Will it?','Ünï ☂','',100000,1000,70000,NULL,7226582400000,1798886382570,'open',NULL,NULL,NULL,1);
+INSERT INTO "markets" VALUES('done',2,'Will it?','','',10000,100,0,NULL,NULL,1798886382573,'settled','yes',10000,1798886382768,3);
 CREATE TABLE movements (
 	id INTEGER NOT NULL, 
 	time_ms INTEGER NOT NULL, 
@@ -110,10 +110,10 @@ CREATE TABLE movements (
 	txn_id TEXT, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "movements" VALUES(1,1798885987036,'ann','deposit',10000001,10000001,NULL,NULL,'ann-1');
-INSERT INTO "movements" VALUES(2,1798885987206,'bob','deposit',10000001,10000001,NULL,NULL,'bob-1');
-INSERT INTO "movements" VALUES(4,1798885987223,'ann','payout',100000,10040001,'done',10,NULL);
-INSERT INTO "movements" VALUES(5,1798885987223,'bob','payout',0,9960001,'done',10,NULL);
+INSERT INTO "movements" VALUES(1,1798886382671,'ann','deposit',10000001,10000001,NULL,NULL,'ann-1');
+INSERT INTO "movements" VALUES(2,1798886382752,'bob','deposit',10000001,10000001,NULL,NULL,'bob-1');
+INSERT INTO "movements" VALUES(4,1798886382768,'ann','payout',100000,10040001,'done',10,NULL);
+INSERT INTO "movements" VALUES(5,1798886382768,'bob','payout',0,9960001,'done',10,NULL);
 CREATE TABLE operator_actions (
 	time_ms INTEGER NOT NULL, 
 	operator TEXT NOT NULL, 
@@ -122,21 +122,21 @@ CREATE TABLE operator_actions (
 	id INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "operator_actions" VALUES(1798885986747,'(operator)','CREATE_MARKET','{"market":"rain","title":"Will it?","description":"Ünï ☂","fee_rate":0.07,"closes_ms":7226582400000}',1);
-INSERT INTO "operator_actions" VALUES(1798885986760,'(operator)','CREATE_MARKET','{"market":"done","title":"Will it?","payout":"1","tick":"0.01"}',2);
-INSERT INTO "operator_actions" VALUES(1798885987016,'(operator)','CREATE_USER','{"user_id":"ann","role":"trader"}',3);
-INSERT INTO "operator_actions" VALUES(1798885987020,'(operator)','CREATE_KEY','{"user_id":"ann","key_id":"1","kind":"full"}',4);
-INSERT INTO "operator_actions" VALUES(1798885987036,'(operator)','ON_RAMP','{"user_id":"ann","amount":"1000.0001","txn_id":"ann-1"}',5);
-INSERT INTO "operator_actions" VALUES(1798885987199,'(operator)','CREATE_USER','{"user_id":"bob","role":"trader"}',6);
-INSERT INTO "operator_actions" VALUES(1798885987200,'(operator)','CREATE_KEY','{"user_id":"bob","key_id":"2","kind":"full"}',7);
-INSERT INTO "operator_actions" VALUES(1798885987206,'(operator)','ON_RAMP','{"user_id":"bob","amount":"1000.0001","txn_id":"bob-1"}',8);
-INSERT INTO "operator_actions" VALUES(1798885987210,'(operator)','CREATE_ORDER','{"user_id":"ann","market":"done","side":"yes","quantity":10,"price":"0.6"}',9);
-INSERT INTO "operator_actions" VALUES(1798885987214,'(operator)','CREATE_ORDER','{"user_id":"bob","market":"done","side":"no","quantity":10,"price":"0.4"}',10);
-INSERT INTO "operator_actions" VALUES(1798885987219,'(operator)','CLOSE_MARKET','{"market":"done"}',11);
-INSERT INTO "operator_actions" VALUES(1798885987223,'(operator)','SETTLE_MARKET','{"market":"done","outcome":"yes"}',12);
-INSERT INTO "operator_actions" VALUES(1798885987226,'(operator)','CREATE_ORDER','{"user_id":"ann","market":"rain","side":"yes","quantity":10,"price":"6","client_order_id":"first"}',13);
-INSERT INTO "operator_actions" VALUES(1798885987229,'(operator)','CREATE_ORDER','{"user_id":"bob","market":"rain","side":"no","quantity":4,"price":"4"}',14);
-INSERT INTO "operator_actions" VALUES(1798885987233,'(operator)','CREATE_ORDER','{"user_id":"ann","market":"rain","side":"yes","quantity":2,"price":"9","action":"sell","expires_ms":7195046400000}',15);
+INSERT INTO "operator_actions" VALUES(1798886382570,'(operator)','CREATE_MARKET','{"market":"rain","title":"Will it?","description":"Ünï ☂","fee_rate":0.07,"closes_ms":7226582400000}',1);
+INSERT INTO "operator_actions" VALUES(1798886382573,'(operator)','CREATE_MARKET','{"market":"done","title":"Will it?","payout":"1","tick":"0.01"}',2);
+INSERT INTO "operator_actions" VALUES(1798886382664,'(operator)','CREATE_USER','{"user_id":"ann","role":"trader"}',3);
+INSERT INTO "operator_actions" VALUES(1798886382666,'(operator)','CREATE_KEY','{"user_id":"ann","key_id":"1","kind":"full"}',4);
+INSERT INTO "operator_actions" VALUES(1798886382746,'(operator)','CREATE_USER','{"user_id":"bob","role":"trader"}',5);
+INSERT INTO "operator_actions" VALUES(1798886382747,'(operator)','CREATE_KEY','{"user_id":"bob","key_id":"2","kind":"full"}',6);
+INSERT INTO "operator_actions" VALUES(1798886382671,'(operator)','ON_RAMP','{"user_id":"ann","amount":"1000.0001","txn_id":"ann-1"}',7);
+INSERT INTO "operator_actions" VALUES(1798886382752,'(operator)','ON_RAMP','{"user_id":"bob","amount":"1000.0001","txn_id":"bob-1"}',8);
+INSERT INTO "operator_actions" VALUES(1798886382756,'(operator)','CREATE_ORDER','{"user_id":"ann","market":"done","side":"yes","quantity":10,"price":"0.6"}',9);
+INSERT INTO "operator_actions" VALUES(1798886382761,'(operator)','CREATE_ORDER','{"user_id":"bob","market":"done","side":"no","quantity":10,"price":"0.4"}',10);
+INSERT INTO "operator_actions" VALUES(1798886382766,'(operator)','CLOSE_MARKET','{"market":"done"}',11);
+INSERT INTO "operator_actions" VALUES(1798886382768,'(operator)','SETTLE_MARKET','{"market":"done","outcome":"yes"}',12);
+INSERT INTO "operator_actions" VALUES(1798886382771,'(operator)','CREATE_ORDER','{"user_id":"ann","market":"rain","side":"yes","quantity":10,"price":"6","client_order_id":"first"}',13);
+INSERT INTO "operator_actions" VALUES(1798886382774,'(operator)','CREATE_ORDER','{"user_id":"bob","market":"rain","side":"no","quantity":4,"price":"4"}',14);
+INSERT INTO "operator_actions" VALUES(1798886382776,'(operator)','CREATE_ORDER','{"user_id":"ann","market":"rain","side":"yes","quantity":2,"price":"9","action":"sell","expires_ms":7195046400000}',15);
 CREATE TABLE orders (
 	id INTEGER NOT NULL, 
 	user_id TEXT NOT NULL, 
@@ -160,11 +160,11 @@ CREATE TABLE orders (
 	reason TEXT, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "orders" VALUES(1,'ann','done','yes','buy','limit','gtc',6000,10,0,'cancel_taker',NULL,NULL,NULL,1,1798885987210,1798885987214,10,'filled',NULL);
-INSERT INTO "orders" VALUES(2,'bob','done','no','buy','limit','gtc',4000,10,0,'cancel_taker',NULL,NULL,NULL,2,1798885987214,1798885987214,10,'filled',NULL);
-INSERT INTO "orders" VALUES(3,'ann','rain','yes','buy','limit','gtc',60000,10,0,'cancel_taker',NULL,'first',-6079399743003476573,3,1798885987226,1798885987229,4,'open',NULL);
-INSERT INTO "orders" VALUES(4,'bob','rain','no','buy','limit','gtc',40000,4,0,'cancel_taker',NULL,NULL,NULL,4,1798885987229,1798885987229,4,'filled',NULL);
-INSERT INTO "orders" VALUES(5,'ann','rain','yes','sell','limit','gtc',90000,2,0,'cancel_taker',7195046400000,NULL,NULL,5,1798885987233,1798885987233,0,'open',NULL);
+INSERT INTO "orders" VALUES(1,'ann','done','yes','buy','limit','gtc',6000,10,0,'cancel_taker',NULL,NULL,NULL,1,1798886382756,1798886382761,10,'filled',NULL);
+INSERT INTO "orders" VALUES(2,'bob','done','no','buy','limit','gtc',4000,10,0,'cancel_taker',NULL,NULL,NULL,2,1798886382761,1798886382761,10,'filled',NULL);
+INSERT INTO "orders" VALUES(3,'ann','rain','yes','buy','limit','gtc',60000,10,0,'cancel_taker',NULL,'first',-6079399743003476573,3,1798886382771,1798886382774,4,'open',NULL);
+INSERT INTO "orders" VALUES(4,'bob','rain','no','buy','limit','gtc',40000,4,0,'cancel_taker',NULL,NULL,NULL,4,1798886382774,1798886382774,4,'filled',NULL);
+INSERT INTO "orders" VALUES(5,'ann','rain','yes','sell','limit','gtc',90000,2,0,'cancel_taker',7195046400000,NULL,NULL,5,1798886382776,1798886382776,0,'open',NULL);
 CREATE TABLE positions (
 	user_id TEXT NOT NULL, 
 	market TEXT NOT NULL, 
@@ -202,8 +202,8 @@ CREATE TABLE trades (
 	fee INTEGER NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "trades" VALUES(3,'done',1798885987214,6000,10,1,'ann','yes','buy',6000,2,'bob','no','buy',4000,0);
-INSERT INTO "trades" VALUES(6,'rain',1798885987229,60000,4,3,'ann','yes','buy',60000,4,'bob','no','buy',40000,6720);
+INSERT INTO "trades" VALUES(3,'done',1798886382761,6000,10,1,'ann','yes','buy',6000,2,'bob','no','buy',4000,0);
+INSERT INTO "trades" VALUES(6,'rain',1798886382774,60000,4,3,'ann','yes','buy',60000,4,'bob','no','buy',40000,6720);
 CREATE TABLE users (
 	number INTEGER NOT NULL, 
 	id TEXT NOT NULL, 
@@ -217,16 +217,19 @@ CREATE TABLE users (
 	UNIQUE (folded_id), 
 	UNIQUE (id)
 );
-INSERT INTO "users" VALUES(1,'ann','ann','$argon2id$v=19$m=65536,t=3,p=4$vvZkBLhPtXy2wwAU5s1Xbg$b/dwwDYG9RrUqXqE6X5JJPSX/9AXpmVQSi0iC4IpUKA','trader',0,1798885987014,1);
-INSERT INTO "users" VALUES(2,'bob','bob','$argon2id$v=19$m=65536,t=3,p=4$rcbb6HSv4NihgFoa82qrBg$ATfXOXCJQOtoodVmwa/4JNdwLHUiqoki3N+kkQgOsA0','trader',0,1798885987198,1);
+INSERT INTO "users" VALUES(1,'ann','ann','$argon2id$v=19$m=65536,t=3,p=4$htDAviJTgRzErOx317fDEQ$Mod83n8eTWKuY/Rtf0EOTXHBnZ2SHo7SpjJS6oJfykU','trader',0,1798886382663,1);
+INSERT INTO "users" VALUES(2,'bob','bob','$argon2id$v=19$m=65536,t=3,p=4$4t9hUZ1PnXDChUFSF7lVAA$bInbeXAwRP/uxjsvOsLGQYDrpD5fvQu5nLlna0dGK18','trader',0,1798886382746,1);
 CREATE INDEX keys_by_user ON keys (user_id, id);
 CREATE INDEX markets_by_number ON markets (number);
 CREATE INDEX movements_by_user ON movements (user_id, id);
 CREATE INDEX operator_actions_by_time ON operator_actions (time_ms, id);
 CREATE INDEX orders_by_client_id ON orders (user_id, client_order_id) WHERE client_order_id IS NOT NULL;
+CREATE INDEX orders_by_user_and_market ON orders (user_id, market, id);
 CREATE INDEX orders_by_user ON orders (user_id, id);
 CREATE INDEX orders_open ON orders (id) WHERE status = 'open';
 CREATE INDEX positions_unsettled ON positions (market) WHERE NOT settled;
+CREATE INDEX trades_by_maker_and_market ON trades (maker_user_id, market, id);
+CREATE INDEX trades_by_taker_and_market ON trades (taker_user_id, market, id);
 CREATE INDEX trades_by_maker ON trades (maker_user_id, id);
 CREATE INDEX trades_by_maker_order ON trades (maker_order_id);
 CREATE INDEX trades_by_market ON trades (market, id);
