@@ -34,6 +34,7 @@ def execute(
     if makers.ranks and makers.ranks[-1] >= lowest_rank:
         sweep, stop = _plan(book, makers, lowest_rank, order, budget)
         if order.time_in_force == "fok" and sum(qty for _, qty in sweep) < order.quantity:
+            state.effort.charge(f"user {order.user_id}", state.totals.time_ms, len(sweep))
             sweep, stop = [], None
         fills = _trade(state, book, account, order, sweep)
 

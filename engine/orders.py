@@ -36,6 +36,9 @@ def create_order(state: State, command: CreateOrder) -> OrderPlaced:
             "LIMIT_REACHED", f"a user may have {state.max_open_orders} open orders; cancel some"
         )
 
+    if order.time_in_force == "fok":
+        state.effort.require(f"user {order.user_id}", now_ms)
+
     budget = None
     if order.type == "market" and order.action == "buy":
         budget = account.balance.available

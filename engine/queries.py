@@ -3,14 +3,15 @@
 from copy import copy
 
 from engine import feed, markets, orders, replies
+from engine.book import Book
 from engine.commands import GetAccount, GetDepth, GetFees, GetLedgers, GetMarket, GetOpenOrders
-from engine.errors import Refusal
-from engine.money import cash_text
+from engine.money import MAX_PRICE_STEPS, cash_text
 from engine.records import FEE_ACCOUNT, Balance, Order, Position
 from engine.state import State
 
-# Keeps a message full of large reads from holding up trading.
-MAX_ROWS_LISTED = 200_000
+# How many cheaper steps take the effort of listing one order.
+LEVELS_PER_ROW = 4
+SKIPPED_PER_ROW = 50
 
 # A user's balance, unsettled positions and open orders.
 Ledger = tuple[Balance, list[Position], list[Order]]
@@ -18,30 +19,35 @@ Ledger = tuple[Balance, list[Position], list[Order]]
 
 def get_depth(state: State, command: GetDepth) -> replies.Depth:
     book = state.book(command.market)
-    bid_ranks, ask_ranks = (
-        ladder.ranks[-(command.levels or 0) :][::-1] for ladder in (book.bids, book.asks)
+    rows = sum(
+        min(len(side.ranks), command.levels or MAX_PRICE_STEPS) for side in (book.bids, book.asks)
     )
-    count_listed(state, len(bid_ranks) + len(ask_ranks))
+    state.effort.spend(f"market {command.market}", state.totals.time_ms, rows // LEVELS_PER_ROW)
     # Earlier commands of this message get their number now, so that `seq` names this very book.
     feed.report_depth(state.touched, book)
-    return replies.Depth(
-        command.market,
-        book.depth(book.bids, bid_ranks),
-        book.depth(book.asks, ask_ranks),
-        book.stats.depth_seq,
+    return depth_of(book, command.levels)
+
+
+def depth_of(book: Book, levels: int | None = None) -> replies.Depth:
+    bids, asks = (
+        book.depth(side, side.ranks[-(levels or 0) :][::-1]) for side in (book.bids, book.asks)
     )
+    return replies.Depth(book.market.id, bids, asks, book.stats.depth_seq)
 
 
 def get_open_orders(state: State, command: GetOpenOrders) -> list[replies.Order]:
-    count_listed(state, len(state.account(command.user_id).orders))
-    return [
-        replies.order(order) for order in orders.open_orders(state, command.user_id, command.market)
-    ]
+    account = state.account(command.user_id)
+    rows = len(account.orders)
+    if command.market:
+        rows = account.active_markets.get(command.market, 0) + rows // SKIPPED_PER_ROW
+    state.effort.spend(f"user {command.user_id}", state.totals.time_ms, rows)
+    return list(map(replies.order, orders.open_orders(state, command.user_id, command.market)))
 
 
 def get_account(state: State, command: GetAccount) -> replies.Account:
     account = state.account(command.user_id)
-    count_listed(state, len(account.positions) + len(account.active_markets))
+    rows = len(account.positions) + len(account.active_markets) // SKIPPED_PER_ROW
+    state.effort.spend(f"user {command.user_id}", state.totals.time_ms, rows)
     return replies.Account(
         user_id=command.user_id,
         available=cash_text(account.balance.available),
@@ -57,7 +63,6 @@ def get_market(state: State, command: GetMarket) -> replies.Market:
 
 
 def get_fees(state: State, command: GetFees) -> replies.Fees:
-    count_listed(state, len(state.books))
     earned = {market: book.stats.fees for market, book in state.books.items() if book.stats.fees}
     return replies.Fees(
         available=cash_text(state.account(FEE_ACCOUNT).balance.available),
@@ -78,11 +83,3 @@ def get_ledgers(state: State, command: GetLedgers) -> list[Ledger]:
         # A user whom this message has changed does not have the new `seq` yet.
         if user_id not in state.touched.balances and (account := state.account(user_id))
     ]
-
-
-def count_listed(state: State, rows: int) -> None:
-    if state.touched.rows_listed > MAX_ROWS_LISTED:
-        raise Refusal(
-            "UNAVAILABLE", "too many large reads at once; ask again, with fewer at a time"
-        )
-    state.touched.rows_listed += rows

@@ -7,11 +7,13 @@ the streams themselves, and the message that follows a snapshot is always the ne
 from contextlib import suppress
 
 from engine import feed, markets, queries
-from engine.commands import GetAccount, GetDepth, GetOpenOrders, ReportStreams
+from engine.commands import GetAccount, GetOpenOrders, ReportStreams
 from engine.errors import Refusal
 from engine.state import State
 
 PUBLIC_KINDS = ("depth", "trade", "ticker", "status")
+# Redis cuts off a subscriber that has 32 MB waiting, so a report stops soon after this.
+REPORT_ROWS = 10_000
 
 
 def request_report(state: State, command: ReportStreams) -> None:
@@ -25,10 +27,15 @@ def publish_reports(state: State) -> None:
         for stream in wanted.streams:
             with suppress(Refusal):
                 seqs[stream] = _seq(state, *stream.split("@", 1))
+        rows = 0
         for stream in wanted.snapshots:
             with suppress(Refusal):
                 snapshot = _snapshot(state, *stream.split("@", 1))
                 snapshots[stream] = {**snapshot, "seq": seqs[stream], "snapshot": True}
+                rows += sum(len(part) for part in snapshot.values() if isinstance(part, list))
+                rows += len(getattr(snapshot.get("account"), "positions", ()))
+            if rows >= REPORT_ROWS:
+                break
         state.touched.feed.append((wanted.channel, {"seqs": seqs, "snapshots": snapshots}))
 
 
@@ -49,7 +56,7 @@ def _snapshot(state: State, kind: str, name: str) -> dict[str, object]:
             "orders": queries.get_open_orders(state, GetOpenOrders(name)),
         }
     if kind == "depth":
-        depth = queries.get_depth(state, GetDepth(name))
+        depth = queries.depth_of(state.book(name))
         return {"e": "depth", "b": depth.bids, "a": depth.asks}
     book = state.book(name)
     view = markets.view(book)

@@ -6,6 +6,7 @@ from sortedcontainers import SortedList
 
 from engine.book import Book
 from engine.commands import ReportStreams
+from engine.effort import Effort
 from engine.errors import Refusal
 from engine.receipts import Receipts
 from engine.records import (
@@ -53,7 +54,6 @@ class Touched:
         self.actions: list[OperatorAction] = []
         self.feed: list[tuple[str, object]] = []
         self.reports_wanted: list[ReportStreams] = []
-        self.rows_listed = 0
 
 
 class State:
@@ -68,6 +68,7 @@ class State:
         self.expiries: SortedList[tuple[int, int]] = SortedList()
         self.market_timers: SortedList[tuple[int, str]] = SortedList()
         self.receipts = Receipts()
+        self.effort = Effort()
         self.touched = Touched()
         self._restore(stored)
         self.touched = Touched()

@@ -67,7 +67,8 @@ def admit(caller: Caller | None, name: object, data: object, find_user: FindUser
     """The command for a message, if it is valid and the caller may send it."""
     message = MESSAGES.get(name.upper()) if isinstance(name, str) else None
     if message is None:
-        raise invalid("type", f"{printable(name)} is not one of: {', '.join(MESSAGES)}")
+        problem = "is required, as" if name is None else f"{printable(name)} is not"
+        raise invalid("type", f"{problem} one of: {', '.join(MESSAGES)}")
     require(caller, message.access)
     fields = load(message.schema, data)
     if caller is None:

@@ -1,7 +1,7 @@
 """About the exchange itself: its limits and its health."""
 
+import re
 from importlib.metadata import version
-from urllib.parse import urlsplit
 
 from flask import Request
 
@@ -47,8 +47,7 @@ class Health(Payload):
 
 def stream_url(settings: Settings, request: Request) -> str:
     """Unless it is set, the gateway is taken to be on the host that the client used."""
-    host = urlsplit(f"//{request.host}").hostname or "127.0.0.1"
-    host = f"[{host}]" if ":" in host else host
+    host = re.sub(r":[0-9]*$", "", request.host) or "127.0.0.1"
     return settings.stream_url or f"ws://{host}:{settings.stream_port}/"
 
 

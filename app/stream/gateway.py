@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from contextlib import suppress
 
 from redis import RedisError
@@ -21,6 +22,7 @@ from persistence.settings import SetupError
 from tasks.admission import Caller
 
 MAX_CONNECTIONS = 10_000
+MAX_KEYLESS_BY_ADDRESS = 2000
 MAX_MESSAGE_BYTES = 100_000
 KEY_CHECK_INTERVAL_S = 0.5
 WATCH_INTERVAL_S = 2.0
@@ -37,6 +39,7 @@ class Gateway:
         self._desk = desk
         self._hub = Hub(desk)
         self._sessions: set[Session] = set()
+        self._keyless: Counter[str] = Counter()  # By address, as of the last check of keys.
         # Held while a watch is written, so that one which has ended is not brought back.
         self._watch_lock = asyncio.Lock()
 
@@ -71,10 +74,17 @@ class Gateway:
         if len(self._sessions) >= MAX_CONNECTIONS:
             await connection.close(CloseCode.TRY_AGAIN_LATER, "this gateway is full")
             return
+        if self._desk.settings.rate_limit and self._keyless[address] >= MAX_KEYLESS_BY_ADDRESS:
+            await connection.close(CloseCode.TRY_AGAIN_LATER, "too many connections with no key")
+            return
+        self._keyless[address] += 1
         session = Session(self._desk, self._hub, Outlet(connection), address)
         self._sessions.add(session)
         self._hub.subscriptions[session.outlet] = set()
-        tasks = [asyncio.create_task(work(connection, session)) for work in (_read, _probe)]
+        tasks = [
+            asyncio.create_task(work(connection, session))
+            for work in (_read, _notice_close, self._probe)
+        ]
         try:
             code, reason = await session.outlet.closing
         finally:
@@ -84,6 +94,19 @@ class Gateway:
             self._sessions.discard(session)
             self._hub.leave(session.outlet)
         await asyncio.gather(self._cancel_orders(session), _close(connection, code, reason))
+
+    async def _probe(self, connection: ServerConnection, session: Session) -> None:
+        with suppress(ConnectionClosed):
+            while True:
+                await asyncio.sleep(PROBE_INTERVAL_S)
+                if self._desk.settings.members_only and session.key is None:
+                    session.outlet.close("this exchange is for members; send auth first")
+                elif session.watch:
+                    try:
+                        async with asyncio.timeout(PROBE_WAIT_S):
+                            await (await connection.ping())
+                    except TimeoutError:
+                        session.outlet.close("there was no answer to a ping")
 
     async def _cancel_orders(self, session: Session) -> None:
         """After the session's last commands. If this fails, the watch lapses and does it."""
@@ -109,6 +132,7 @@ class Gateway:
     async def _check_keys(self) -> None:
         while True:
             await asyncio.sleep(KEY_CHECK_INTERVAL_S)
+            self._keyless = Counter(s.address for s in self._sessions if s.key is None)
             signed_in = [(session, session.key) for session in self._sessions if session.key]
             if not signed_in:
                 continue
@@ -148,16 +172,10 @@ async def _read(connection: ServerConnection, session: Session) -> None:
         session.outlet.close("the gateway hit an error", CloseCode.INTERNAL_ERROR)
 
 
-async def _probe(connection: ServerConnection, session: Session) -> None:
-    with suppress(ConnectionClosed):
-        while True:
-            await asyncio.sleep(PROBE_INTERVAL_S)
-            if session.watch:
-                try:
-                    async with asyncio.timeout(PROBE_WAIT_S):
-                        await (await connection.ping())
-                except TimeoutError:
-                    session.outlet.close("there was no answer to a ping")
+async def _notice_close(connection: ServerConnection, session: Session) -> None:
+    """Even while `_read` is held up, so that messages still unread do not run long after."""
+    await connection.wait_closed()
+    session.outlet.close("", CloseCode.NORMAL_CLOSURE)
 
 
 async def _close(connection: ServerConnection, code: int, reason: str) -> None:

@@ -64,7 +64,7 @@ class Session:
         self.caller: Caller | None = None
         self.user_id: str | None = None  # Whose `user` stream and orders these are.
         self.watch: str | None = None
-        self._desk, self._hub, self._address = desk, hub, address
+        self._desk, self._hub, self.address = desk, hub, address
         self._methods: dict[str, Callable[[object, dict[str, Any]], Awaitable[None]]] = {
             "auth": self._auth,
             "subscribe": self._subscribe,
@@ -78,10 +78,10 @@ class Session:
                 message = parse_json(text)
                 message_id = _take_id(message)
             except Refusal:
-                self._desk.charge(self.caller, self._address, (None,))
+                self._desk.charge(self.caller, self.address, (None,))
                 raise
             name = message.pop("type", None) if "method" not in message else None
-            self._desk.charge(self.caller, self._address, (name,))
+            self._desk.charge(self.caller, self.address, (name,))
             if "method" in message:
                 await self._method(message.pop("method"))(message_id, message)
             else:

@@ -33,7 +33,11 @@ def plain_errors() -> Iterator[None]:
 
 def names_own_servers(data_dir: Path | None) -> bool:
     """Whether the environment describes a deployment that has no data folder."""
-    return data_dir is None and all(os.environ.get(name) for name in SERVERS)
+    if data_dir or not all(os.environ.get(name) for name in SERVERS):
+        return False
+    folder = DataFolder.find(None)
+    runs_on = folder.last_run()["environment"] if folder.is_running() else {}
+    return any(runs_on.get(name) != os.environ[name] for name in SERVERS)
 
 
 def used_folder(data_dir: Path | None) -> DataFolder:

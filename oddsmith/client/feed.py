@@ -136,8 +136,6 @@ class Feed:
     def _subscribe(self, socket: ClientConnection, names: list[str]) -> None:
         self.sequencer.wanted.clear()
         self._ask(socket, {"method": "subscribe", "streams": names})
-        # The gateway answers this only once it is listening, so no later trade can be missed.
-        self._ask(socket, {"method": "unsubscribe", "streams": []})
         with self.changed:
             self._is_subscribed = True
             self.changed.notify_all()

@@ -112,6 +112,8 @@ def test_members_only_and_rate_limits_hold_for_streams(new_exchange):
     with socket_to(exchange) as socket:
         for message in (read, {"method": "subscribe", "streams": [f"depth@{market}"]}):
             assert socket.ask(**message)[1]["code"] == "UNAUTHENTICATED"
+        with pytest.raises(ConnectionClosed, match="for members"):
+            socket.data("nothing")
     with socket_to(exchange, user) as socket:
         socket.subscribe(f"depth@{market}")
         codes = {socket.ask(**read)[1].get("code") for _ in range(200)}

@@ -1,12 +1,15 @@
 """Readers that stall, feeds that skip, links and gateways that die."""
 
 import json
-import socket as sockets
+import socket as network
+from contextlib import ExitStack
 
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from engine.commands import CreateOrder
 from oddsmith.local.scratch import wait_for
+from tasks.sender import Sender
 from tests.app.stream.sockets import socket_to
 from tests.harness import ok
 
@@ -15,8 +18,8 @@ PROCESSES = ("web", "matcher", "persistence", "stream")
 
 def stalled(exchange):
     """Options for a client that takes in little and reads only when asked."""
-    raw = sockets.socket()
-    raw.setsockopt(sockets.SOL_SOCKET, sockets.SO_RCVBUF, 4096)
+    raw = network.socket()
+    raw.setsockopt(network.SOL_SOCKET, network.SO_RCVBUF, 4096)
     raw.connect(("127.0.0.1", exchange.port("stream")))
     return {"sock": raw, "max_queue": 1, "ping_interval": None}
 
@@ -82,3 +85,37 @@ def test_orders_are_cancelled_when_the_gateway_or_the_link_dies(new_exchange):
 
         exchange.stop("stream")
         assert exchange.depth(market) == ([], [])
+
+
+def test_snapshots_too_large_for_one_report_all_arrive(new_exchange):
+    exchange = new_exchange(processes=("web", "matcher", "stream"))
+    market, users = exchange.market(), [exchange.user(cash=10**5) for _ in range(6)]
+    sender = Sender(exchange.store)
+    for user in users * 20:
+        sender.send([(CreateOrder(user.id, market, "yes", 1, 1000), None)] * 1000)
+    with ExitStack() as exits:
+        sockets = [
+            exits.enter_context(socket_to(exchange, user, options={"max_size": None}))
+            for user in users
+        ]
+        exchange.processes["stream"].freeze()
+        for socket in sockets:
+            socket.send(method="subscribe", streams=["user"])
+        exchange.processes["stream"].thaw()
+        assert [len(socket.data("user")["orders"]) for socket in sockets] == [20_000] * 6
+
+
+def test_messages_still_unread_when_a_connection_closes_never_run(new_exchange):
+    exchange = new_exchange(processes=("web", "matcher", "stream"))
+    market, user = exchange.market(), exchange.user()
+    with socket_to(exchange, user, cancelOnDisconnect=True) as socket:
+        exchange.stop("matcher")
+        for _ in range(40):
+            socket.send(method="subscribe", streams=[f"depth@{market}"])
+        socket.send(
+            type="CREATE_ORDER", data={"market": market, "side": "yes", "price": 1, "quantity": 1}
+        )
+    redis = exchange.store.redis
+    wait_for(lambda: redis.zcount("watches", 0, 0), "the gateway to end the session", timeout_s=7)
+    exchange.run("matcher")
+    assert ok(user.get(f"/v1/markets/{market}"))["orderCount"] == 0

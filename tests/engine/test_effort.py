@@ -1,0 +1,39 @@
+import pytest
+
+from engine.commands import CreateMarket, CreateOrder, GetDepth, GetOpenOrders, OnRamp
+from engine.exchange import Exchange
+
+
+@pytest.fixture
+def exchange():
+    """A book of 5,000 asks on as many levels, all one user's."""
+    exchange = Exchange()
+    exchange.apply(CreateMarket("m", "Deep", tick=10))
+    for user in ("maker", "taker"):
+        exchange.apply(OnRamp(user, 10**12, user))
+    for level in range(1, 5001):
+        exchange.apply(CreateOrder("maker", "m", "no", 1, 10 * level))
+    return exchange
+
+
+@pytest.mark.parametrize(
+    "large",
+    [
+        GetOpenOrders("maker"),
+        GetDepth("m"),
+        CreateOrder("taker", "m", "yes", 5001, 99_990, time_in_force="fok"),
+    ],
+    ids=["open orders", "depth", "fok in vain"],
+)
+def test_large_work_that_changes_nothing_is_bounded_and_holds_up_nobody(exchange, large):
+    answers = [exchange.apply(large) for _ in range(60)]
+    assert answers[5].type != "ERROR"
+    assert answers[-1].payload.code == "UNAVAILABLE"
+    for small in (
+        GetDepth("m", levels=10),
+        GetOpenOrders("taker"),
+        CreateOrder("taker", "m", "yes", 1, 10),
+    ):
+        assert exchange.apply(small).type != "ERROR"
+    exchange.begin(now_ms=1000)
+    assert exchange.apply(large).type != "ERROR"
