@@ -52,6 +52,9 @@ def read_table(
     for index, (heading, name) in enumerate(zip(headings, names, strict=True)):
         if name and names.count(name) > 1:
             raise BadLine(header_line, f"more than one column stands for {name}; keep one")
+        if name and "%" in heading:
+            advice = "take the % out of the heading and put one after each value"
+            raise BadLine(header_line, f"the column {heading!r} could be misread; {advice}")
         if heading and not name:
             values = [cell for _, cells in records for cell in cells[index : index + 1] if cell]
             if fold(heading) not in skipped and _may_be_meant(fold(heading), values, missing):
@@ -70,7 +73,7 @@ def read_table(
 def _may_be_meant(heading: str, values: list[str], missing: Collection[str]) -> bool:
     """Notes can be passed over, but not what could be a missing column under another name."""
     is_alike = any(heading in key for key in missing) or get_close_matches(heading, missing, 1, 0.7)
-    has_figures = values and all(re.search(r"\d", value) for value in values)
+    has_figures = any(re.search(r"\d", value) for value in values)
     return bool(missing and (is_alike or has_figures))
 
 

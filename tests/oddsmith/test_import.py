@@ -84,6 +84,8 @@ def test_a_table_is_found_however_it_was_saved(text):
         ("market,title\n", 1, "no market"),
         ("\nmarket,title,closes att\nm,T,\n", 2, "--ignore-column 'closes att'"),
         ("market,title,Deadline\nm,T,1 May 2099\n", 1, "--ignore-column 'Deadline'"),
+        ("market,title,Deadline\nm,T,1 May 2099\nn,T,TBD\n", 1, "--ignore-column 'Deadline'"),
+        ("market,title,Fee rate (%)\nm,T,0.2\n", 1, "put one after each value"),
         ("market,id,title\nm,m,T\n", 1, "more than one column"),
         ('market,title\nm,T\nn,"Open quote\no,T\n', 3, "close each quote"),
     ],
