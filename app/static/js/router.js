@@ -3,6 +3,7 @@
 import { Refusal } from "./data/api.js";
 import { key } from "./data/key.js";
 import { maySeeMarkets, me } from "./data/session.js";
+import { whenLive } from "./data/stream.js";
 import { actionsPage } from "./operator/actions.js";
 import { feesPage, userCashPage } from "./operator/cash.js";
 import { healthPage } from "./operator/health.js";
@@ -63,6 +64,7 @@ async function contentFor(address, signal) {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       if (error.code === "NOT_FOUND") return deadEnd("Not found", error.message);
+      whenLive(showPage, signal);
       return [heading("This page did not load"), failure(error, showPage)];
     }
   }

@@ -68,6 +68,73 @@ def test_the_ticket_quotes_to_the_last_place_what_the_matcher_then_charges(excha
     assert pay == f"{before - taker.cash()[0]:,}"
 
 
+def test_the_ticket_counts_what_may_be_ahead_of_the_user_s_own_order(visit, market, alice, bob):
+    ok(bob.order(market, "no", 2, 7))
+    ok(alice.order(market, "no", 2, 5))
+    ann = visit(f"markets/{market}", alice)
+
+    buy = ann.draft("YES", 10, "8")
+    ann.sees("At most 7 will trade")
+    shows(ann.ticket, {"You pay": "56.00"})
+    buy.click()
+    ann.sees("Bought 7 YES at 8.00. The rest was cancelled: it reached your own order")
+
+    ann.draft("YES", 10, "8")
+    ann.sees("Nothing can trade: your own order is in the way")
+
+
+def test_a_market_order_that_the_book_outruns_can_be_sent_again(visit, market, alice, bob):
+    best = ok(bob.order(market, "no", 4, 5))["orderId"]
+    ok(bob.order(market, "no", 3, 5))
+    ann = visit(f"markets/{market}", alice)
+
+    def move_the_book_first(route):
+        ok(bob.request("DELETE", f"/v1/orders/{best}"))
+        route.continue_()
+
+    ann.page.route("**/v1/orders", move_the_book_first, times=1)
+    buy = ann.draft("YES", 5)
+    shows(ann.ticket, {"You pay": "30.00"})
+    buy.click()
+    expect(ann.ticket.get_by_role("alert")).to_contain_text("Nothing traded")
+
+    shows(ann.ticket, {"You pay": "35.00"})
+    buy.click()
+    ann.sees("Bought 5 YES at 7.00")
+
+
+def test_the_chart_starts_at_the_first_price_after_over_500_trades(
+    exchange, visit, market, alice, bob
+):
+    ann = visit(f"markets/{market}")
+    ann.sees("The chart starts with the first trade")
+    ok(alice.order(market, "yes", 2, 1))
+    ok(bob.order(market, "no", 8, 1))
+    one = {"market": market, "side": "yes", "price": 1, "quantity": 1}
+    ok(alice.post("/v1/batch", [{"type": "CREATE_ORDER", "data": one}] * 500))
+    ok(exchange.user(cash=4500).order(market, "no", 9, 500))
+
+    chart = ann.page.get_by_role("img", name="Chance of YES: from 20% to 10%")
+    expect(chart).to_be_visible()
+    ann.page.reload()
+    expect(chart).to_be_visible()
+
+
+def test_the_portfolio_has_a_result_that_came_while_another_page_was_open(
+    exchange, visit, market, alice, bob
+):
+    ok(alice.order(market, "yes", 5, 1))
+    ok(bob.order(market, "no", 5, 1))
+    ann = visit(f"markets/{market}", alice)
+    expect(ann.card("Your position")).to_be_visible()
+    ann.go("account").sees("API keys")
+
+    ok(exchange.operator.post(f"/v1/markets/{market}/close"))
+    ok(exchange.operator.post(f"/v1/markets/{market}/settle", {"yesValue": 3}))
+    ann.sees("paying you 3.00")
+    expect(ann.go("portfolio").card("Past positions")).to_contain_text("YES at 3.00")
+
+
 def test_a_holder_with_no_cash_sells_out_and_pays_the_fee_from_the_proceeds(exchange, visit, bob):
     market, holder = exchange.market(feeRate="0.1"), exchange.user(cash=0)
     ok(bob.order(market, "no", 5, 20))
@@ -166,6 +233,26 @@ def test_a_lost_connection_marks_the_book_stale_until_it_comes_back(exchange, vi
     expect(ann.level("Bid: 8 YES at 3.00")).to_be_visible()
     expect(ann.book).not_to_contain_text("Stale")
     expect(ann.page.get_by_text("Connection lost")).to_be_hidden()
+
+
+def test_what_could_not_be_read_loads_when_the_connection_comes_back(exchange, visit, market):
+    lister, reader = visitors = [visit("account", exchange.user()) for _ in range(2)]
+    for visitor in visitors:
+        visitor.excuse("WebSocket", "ERR_FAILED")
+        visitor.sees("API keys")
+        visitor.page.route(lambda url: "/v1/markets" in url, lambda route: route.abort())
+
+    exchange.kill("stream")
+    try:
+        for visitor, path in ((lister, ""), (reader, f"markets/{market}")):
+            visitor.sees("Connection lost")
+            visitor.go(path).sees("The exchange cannot be reached")
+            visitor.page.unroute_all()
+    finally:
+        exchange.run("stream")
+
+    expect(lister.page.get_by_role("listitem").first).to_be_visible()
+    expect(reader.book).to_be_visible()
 
 
 def test_an_order_whose_answers_are_lost_runs_once_however_often_it_is_sent(

@@ -29,6 +29,10 @@ export function follow(name, listener, signal) {
   });
 }
 
+/** Calls `listener` each time that the stream becomes live, until `signal` aborts. */
+export const whenLive = (listener, signal) =>
+  connection.watch(() => connection.state === "live" && listener(), signal);
+
 export function connect(streamUrl = url) {
   url = streamUrl;
   socket = new WebSocket(url);

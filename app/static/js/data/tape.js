@@ -8,14 +8,15 @@ import { follow } from "./stream.js";
 
 const KEPT = 500;
 
+/** `isFull` means that there may be earlier trades than these. */
 export function followTape(market, signal) {
-  const tape = new Source({ trades: [], isLoaded: false });
+  const tape = new Source({ trades: [], isLoaded: false, isFull: false });
 
   function add(trades) {
     const byId = new Map(tape.trades.map((trade) => [trade.id, trade]));
     for (const trade of trades) byId.set(trade.id, { ...trade, price: parse(trade.price) });
     const inOrder = [...byId.values()].sort((one, other) => one.id - other.id);
-    tape.change({ trades: inOrder.slice(-KEPT), isLoaded: true });
+    tape.change({ trades: inOrder.slice(-KEPT), isLoaded: true, isFull: inOrder.length >= KEPT });
   }
   const load = () =>
     get(marketPath(market.id, "/trades"), { limit: KEPT }).then(

@@ -32,13 +32,14 @@ export function chart(market, tape, signal) {
       interval,
       limit: MOST_CANDLES,
     });
-    const closes = items.map((bar) => ({
-      timestamp: Date.parse(bar.start) + lengthMs,
-      price: parse(bar.close),
-    }));
-    if (range === state.range) state.change({ candles: closes.reverse() });
+    // The opens count too: the tape may begin part of the way through a candle.
+    const candles = items.reverse().flatMap(({ start, open, close }) => [
+      { timestamp: Math.max(Date.parse(start), Date.parse(market.createdAt)), price: parse(open) },
+      { timestamp: Date.parse(start) + lengthMs, price: parse(close) },
+    ]);
+    if (range === state.range) state.change({ candles });
   }
-  const refresh = () => loadCandles().catch(ignoreRefusal);
+  const refresh = () => tape.isFull && loadCandles().catch(ignoreRefusal);
 
   function view() {
     if (!tape.trades.length)
@@ -70,7 +71,11 @@ export function chart(market, tape, signal) {
     clearInterval(timer);
     sizes.disconnect();
   });
-  refresh();
+  let wasFull = false;
+  tape.watch(() => {
+    if (!wasFull) refresh();
+    wasFull = tape.isFull;
+  }, signal);
 
   const onPick = (range) => {
     state.change({ range });

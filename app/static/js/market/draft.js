@@ -31,12 +31,14 @@ export function draft(book, values) {
     );
   }
   const order = { side: values.side, action: values.action, quantity, limit };
-  const ownPrices = openOrders(market.id)
-    .filter((own) => isBid(own) !== isBid(order))
-    .map((own) => sidePrice(market, order.side, sidePrice(market, own.side, parse(own.price))));
+  const ownSizes = new Map();
+  for (const own of openOrders(market.id).filter((one) => isBid(one) !== isBid(order))) {
+    const price = sidePrice(market, order.side, sidePrice(market, own.side, parse(own.price)));
+    ownSizes.set(price, (ownSizes.get(price) ?? 0n) + BigInt(own.quantity - own.filled));
+  }
   return {
     ...order,
-    ...quote(market, order, levelsFor(book, order), new Set(ownPrices), account.available),
+    ...quote(market, order, levelsFor(book, order), ownSizes, account.available),
   };
 }
 

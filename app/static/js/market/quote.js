@@ -15,10 +15,10 @@ export const affordable = (market, price, cash) =>
 
 /**
  * `order` has `action`, `quantity` and `limit`, which is null on a market order. `levels` are best
- * first. `ownPrices` are those where the user has an order to run into. `cash` may be null.
+ * first. `ownSizes` has, by price, how much of a level is the user's own. `cash` may be null.
  * `stop` in the result says why less than the whole would trade or rest: "own", "cash" or "book".
  */
-export function quote(market, order, levels, ownPrices, cash) {
+export function quote(market, order, levels, ownSizes, cash) {
   const isBuy = order.action === "buy";
   const isMarket = order.limit === null;
   let budget = isMarket && isBuy && cash !== null ? cash * scaleOf(market) : null;
@@ -28,9 +28,12 @@ export function quote(market, order, levels, ownPrices, cash) {
     if (!wanted || stop || (!isMarket && (isBuy ? price > order.limit : price < order.limit)))
       break;
     let quantity = least(wanted, size);
-    if (ownPrices.has(price)) {
-      [quantity, stop] = [0n, "own"];
-    } else if (budget !== null) {
+    if (ownSizes.has(price)) {
+      // The book does not show who is first at a price, so this is the most that could trade.
+      const others = size - least(size, ownSizes.get(price));
+      [quantity, stop] = [least(wanted, others), "own"];
+    }
+    if (budget !== null) {
       const paidFor = budget / scaledCost(market, price);
       if (paidFor < quantity) [quantity, stop] = [paidFor, "cash"];
       budget -= quantity * scaledCost(market, price);

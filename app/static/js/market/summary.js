@@ -33,7 +33,9 @@ export function obstacle(market, { side, action, quantity, limit, taken, stop })
     }
   }
   return {
-    own: "This reaches one of your own orders, and stops there. Cancel that one first",
+    own: taken
+      ? `At most ${count(taken)} will trade: this stops if it reaches your own order`
+      : `${only}your own order is in the way. Cancel that one first`,
     cash: `${only}your cash covers no more`,
     book: `${only}${taken ? "no more are on offer" : "there are no offers"}. A limit order can wait at your price`,
   }[stop];
@@ -68,8 +70,7 @@ export function receipt(order, { executedQty, remainingQty, status, reason, fill
       traded({ ...order, qty: executedQty }, average) + (fee ? `, for a fee of ${cash(fee)}` : ""),
     remainingQty &&
       `Your order for ${count(remainingQty)}${executedQty ? " more" : ""} is in the book`,
-    status === "cancelled" &&
-      `${executedQty ? "The rest was cancelled" : "Nothing traded"}: ${ending(reason)}`,
+    status === "cancelled" && `The rest was cancelled: ${ending(reason)}`,
   ];
   return `${sentences.filter(Boolean).join(". ")}.`;
 }

@@ -10,7 +10,7 @@ import { cash, plain, priceText } from "../money.js";
 import { signInAddress } from "../pages/sign-in.js";
 import { h, live } from "../ui/dom.js";
 import { actionButton, choice, decimalField, field, form, valuesOf } from "../ui/form.js";
-import { capital, count, moment } from "../words.js";
+import { capital, count, ending, moment } from "../words.js";
 import { draft, largest, requestFor } from "./draft.js";
 import { result } from "./labels.js";
 import { costs, obstacle, receipt, remarks } from "./summary.js";
@@ -61,6 +61,10 @@ export function ticket(book, viewpoint, signal) {
       throw new Refusal({ message: obstacle(market, order) });
     }
     const placed = await postOnce(ORDERS, "clientOrderId", requestFor(market, order), intent);
+    // The book moved first. The ticket stays filled in, to be sent again at the new price.
+    if (placed.status === "cancelled" && !placed.executedQty) {
+      throw new Refusal({ message: `Nothing traded: ${ending(placed.reason)}` });
+    }
     set({ quantity: "" });
     refreshAccount();
     return receipt(order, placed);

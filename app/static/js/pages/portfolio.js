@@ -54,7 +54,9 @@ export function portfolioPage({ signal }) {
     const { held = [], past = [] } = Object.groupBy(all, (one) =>
       heldSides(one).length ? "held" : "past",
     );
-    for (const market of held.map((one) => marketNamed(one.market)))
+    // A market that settled while another page was open is still remembered as it was before.
+    const watched = [...held, ...past.filter((one) => one.settled)];
+    for (const market of watched.map((one) => marketNamed(one.market)))
       if (market) followMarket(market, signal);
     return { all, held, past };
   }

@@ -1,6 +1,7 @@
 import { get, ignoreRefusal } from "../data/api.js";
 import { anyMarket } from "../data/markets.js";
 import { Source } from "../data/source.js";
+import { whenLive } from "../data/stream.js";
 import { h, live } from "./dom.js";
 import { actionButton } from "./form.js";
 import { empty, failure } from "./parts.js";
@@ -37,6 +38,7 @@ export function paged(path, { query = {}, adopt = (item) => item, view, signal }
       list.next && actionButton("Show more", () => load(list.next), { look: "more" }),
     ];
   });
+  whenLive(() => list.error && reload(), signal);
   reload();
   return { node, reload };
 }
