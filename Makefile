@@ -18,7 +18,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 bench: .venv/installed-dev
-	@scripts/provide redis postgresql
+	@scripts/provide redis postgresql chromium
 	$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/python:

@@ -1,25 +1,40 @@
 """Memory and rate over a long run at full load, and the cost of doing nothing."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks import throughput, venues
 from benchmarks.figures import Figures
 
-PERIODS = 10
+PERIODS = 5
+SAMPLES_IN_PERIOD = 40
 
 
 def soak(figures: Figures, seconds: float) -> None:
-    with venues.oddsmith() as venue:
-        for period in range(1, PERIODS + 1):
-            run = throughput.in_batches(venue, seconds / PERIODS, seed=period)
-            # The flow leaves orders behind, which would in time reach each user's limit.
-            for trader in range(len(venue.keys)):
-                venue.operator.delete(f"/v1/orders?userId=trader{trader}").raise_for_status()
-            figures.add(f"Soak {period}/{PERIODS}: orders/s", run.rate)
-            if period in (2, PERIODS // 2, PERIODS):
-                for name in venue.exchange.processes:
-                    figures.add(f"Soak {period}/{PERIODS}: {name} MB", venue.megabytes(name))
+    """Batches with a clientOrderId on each order, without a break. Memory is each period's peak."""
+    with venues.oddsmith() as venue, ThreadPoolExecutor(1) as watcher:
+        watching = watcher.submit(_watch, figures, venue, seconds)
+        run = throughput.in_batches(venue, seconds, seed=0, with_ids=True)
+        watching.result()
+        figures.add("Soak: orders/s until SQL had caught up", run.rate)
+        figures.add("Soak: orders", run.orders)
         venue.require_clean_audit()
+
+
+def _watch(figures: Figures, venue: venues.Oddsmith, seconds: float) -> None:
+    def orders_placed() -> int:
+        return venue.exchange.store.counters.totals()["command CREATE_ORDER OK"]
+
+    for period in range(1, PERIODS + 1):
+        started, before = time.monotonic(), orders_placed()
+        peaks = dict.fromkeys(venue.exchange.processes, 0.0)
+        for _ in range(SAMPLES_IN_PERIOD):
+            time.sleep(seconds / PERIODS / SAMPLES_IN_PERIOD)
+            peaks = {name: max(peak, venue.megabytes(name)) for name, peak in peaks.items()}
+        rate = (orders_placed() - before) / (time.monotonic() - started)
+        figures.add(f"Soak {period}/{PERIODS}: orders/s", rate)
+        for name, peak in peaks.items():
+            figures.add(f"Soak {period}/{PERIODS}: {name} MB", peak)
 
 
 def idle(figures: Figures, seconds: float) -> None:

@@ -97,7 +97,8 @@ def _calling(submit: Callable[..., object], rows: Sequence[tuple[object, ...]]) 
 
 def main(seed: int) -> None:
     orders, rates = flow.crossing_flow(ORDERS, len(TRADERS), seed), {}
-    for prepare in (oddsmith, pyorderbook, pyclob, lightmatchingengine, nanobook):
+    engines = (oddsmith, pyorderbook, pyclob, lightmatchingengine, nanobook)
+    for prepare in engines[seed % 5 :] + engines[: seed % 5]:
         trial = prepare(orders)
         started = time.perf_counter()
         trial()

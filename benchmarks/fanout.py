@@ -12,7 +12,7 @@ import uvloop
 
 from benchmarks import flow, load, venues
 from benchmarks.figures import Figures
-from benchmarks.venues import MARKET
+from benchmarks.flow import MARKET
 from persistence.clock import now_ms
 
 SUBSCRIBERS = 1000

@@ -1,8 +1,9 @@
-"""The seeded order flow that every venue gets."""
+"""Seeded order flows."""
 
 import random
 from typing import NamedTuple
 
+MARKET = "bench"
 PAYOUT_TICKS = 100
 
 
@@ -11,6 +12,7 @@ class Order(NamedTuple):
     is_bid: bool
     ticks: int  # The YES price, in tenths.
     quantity: int
+    market: str = MARKET
 
 
 def crossing_flow(count: int, traders: int, seed: int) -> list[Order]:

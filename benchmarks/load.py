@@ -5,7 +5,7 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 
 import httptools
 import msgspec
@@ -17,6 +17,10 @@ _HANDSHAKE = (
     b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
 )
 
+# Stands in a request for text that is different each time it is sent.
+UNIQUE = "@" * 10
+_unique = (b"%010x" % number for number in count())
+
 # From a reply's body, how many orders succeeded and how many of those traded.
 Tally = Callable[[bytes], tuple[int, int]]
 
@@ -26,6 +30,7 @@ class Run:
     seconds: float = 0
     orders: int = 0
     traded: int = 0
+    failed_requests: int = 0
     latencies_s: list[float] = field(default_factory=list)
 
     @property
@@ -39,6 +44,13 @@ class Run:
         self.orders += tally[0]
         self.traded += tally[1]
         self.latencies_s.append(time.perf_counter() - sent_at)
+
+
+def tally_placed(replies: bytes) -> tuple[int, int]:
+    """For Oddsmith and the textbook. An order that did nothing but meet its own is no success."""
+    placed, unfilled = replies.count(b'"executedQty":'), replies.count(b'"executedQty":0,')
+    in_vain = replies.count(b'"executedQty":0,"remainingQty":0,')
+    return placed - in_vain, placed - unfilled
 
 
 def post(path: str, body: object, key: str | None = None) -> bytes:
@@ -72,7 +84,7 @@ class _HttpClient(asyncio.Protocol):
     def send(self) -> None:
         self._body, self._sent_at = b"", time.perf_counter()
         if self._sent_at < self.stop_at:
-            self._transport.write(next(self._requests))
+            self._transport.write(next(self._requests).replace(UNIQUE.encode(), next(_unique)))
         else:
             self._transport.close()
 
@@ -80,8 +92,9 @@ class _HttpClient(asyncio.Protocol):
         self._body += body
 
     def on_message_complete(self) -> None:
-        if self._parser.get_status_code() < 300:
-            self._run.count(self._tally(self._body), self._sent_at)
+        succeeded = self._parser.get_status_code() < 300
+        self._run.failed_requests += not succeeded
+        self._run.count(self._tally(self._body) if succeeded else (0, 0), self._sent_at)
         self.send()
 
 
@@ -126,14 +139,14 @@ class _Pipeliner(RawSocket):
         self.done = asyncio.get_running_loop().create_future()
         self.stop_at = 0.0
 
-    def _take(self, count: int) -> bytes:
-        return b"".join(islice(self._orders, count))
+    def _take(self, number: int) -> bytes:
+        return b"".join(islice(self._orders, number))
 
     def on_frames(self, frames: bytes) -> None:
-        placed = frames.count(b'"ORDER_PLACED"')
-        answered = placed + frames.count(b'"ERROR"')
-        self._run.orders += placed
-        self._run.traded += placed - frames.count(b'"executedQty":0,')
+        answered = frames.count(b'"ORDER_PLACED"') + frames.count(b'"ERROR"')
+        orders, traded = tally_placed(frames)
+        self._run.orders += orders
+        self._run.traded += traded
         if time.perf_counter() < self.stop_at:
             self.transport.write(self._take(answered))
             return

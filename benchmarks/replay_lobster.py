@@ -89,11 +89,10 @@ def replay(operator: httpx.Client, path: Path) -> bool:
         replies = operator.post("/v1/batch", json=messages[at : at + BATCH_SIZE]).json()
         outcomes.update(reply["payload"].get("code", reply["type"]) for reply in replies)
     seconds = time.perf_counter() - started
+    done = outcomes["ORDER_PLACED"] + outcomes["ORDER_CANCELLED"]
     depth = operator.get(f"/v1/markets/{MARKET}/depth").json()
     matches = all(depth[side] == levels for side, levels in expected.items())
-    click.echo(
-        f"{len(messages)} messages in {seconds:.1f} s, {len(messages) / seconds:.0f} a second"
-    )
+    click.echo(f"{len(messages)} messages in {seconds:.1f} s, {done / seconds:.0f} done a second")
     click.echo(", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
     click.echo(
         f"The book's {len(depth['bids'])} bid and {len(depth['asks'])} ask levels "
@@ -107,6 +106,7 @@ def replay(operator: httpx.Client, path: Path) -> bool:
 def main(path: Path) -> None:
     with venues.oddsmith(traders=2) as venue:
         matches = replay(venue.operator, path)
+        venue.require_clean_audit()
     raise SystemExit(not matches)
 
 

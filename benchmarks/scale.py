@@ -9,7 +9,8 @@ from pathlib import Path
 
 from benchmarks import seeding, throughput, venues
 from benchmarks.figures import Figures, time_ms
-from benchmarks.venues import MARKET, Oddsmith
+from benchmarks.flow import MARKET
+from benchmarks.venues import Oddsmith
 from engine.commands import CreateMarket, CreateOrder
 from oddsmith.local.scratch import wait_for
 from persistence import backup, lease
@@ -24,13 +25,16 @@ def measure(figures: Figures, rounds: int, seconds: float) -> None:
         figures.add("Large: matcher MB", large.megabytes("matcher"))
         _compare_reads(figures, small, large)
         figures.add("Large: recovery s", _recovery_s(large))
+        seeding.crowd(small, 0, MARKETS, 0)
+        everywhere = [f"market{number}" for number in range(MARKETS)]
         for seed in range(rounds):
             empty, full = (
-                throughput.over_http(venue, throughput.CLIENTS, seconds, seed)
+                throughput.over_http(venue, throughput.CLIENTS, seconds, seed, everywhere)
                 for venue in (small, large)
             )
             figures.add("Large: HTTP rate, times empty", full.rate / empty.rate)
             figures.add("Large: longest wait at 64 clients, ms", max(full.latencies_s) * 1000)
+        small.require_clean_audit()
         throughput.in_batches(large, seconds * 3, seed=0)
         trades = large.operator.get(f"/v1/markets/{MARKET}").json()["tradeCount"]
         figures.add("Large: trades since", trades)

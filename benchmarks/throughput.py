@@ -1,6 +1,7 @@
 """Orders a second and latency through each interface, with the rivals in the same rounds."""
 
 import time
+from collections.abc import Sequence
 
 from benchmarks import flow, load, venues
 from benchmarks.figures import Figures
@@ -15,11 +16,22 @@ FLOW_ORDERS = 64_000
 DATABASES: tuple[DatabaseKind, ...] = ("sqlite", "postgresql")
 
 
-def over_http(venue: venues.Venue, clients: int, seconds: float, seed: int) -> load.Run:
-    orders = flow.crossing_flow(FLOW_ORDERS, venues.TRADERS, seed)
+def over_http(
+    venue: venues.Venue,
+    clients: int,
+    seconds: float,
+    seed: int,
+    markets: Sequence[str] = (flow.MARKET,),
+) -> load.Run:
+    plain = flow.crossing_flow(FLOW_ORDERS, venues.TRADERS, seed)
+    # Ten at a time to a market, so that they meet however many markets there are.
+    orders = [o._replace(market=markets[n // 10 % len(markets)]) for n, o in enumerate(plain)]
     requests = [[venue.request(order) for order in orders[at::clients]] for at in range(clients)]
     load.over_http(venue.port, requests, venue.tally, seconds=1)  # To warm up.
-    return _trading(load.over_http(venue.port, requests, venue.tally, seconds))
+    run = load.over_http(venue.port, requests, venue.tally, seconds)
+    if run.failed_requests:
+        raise RuntimeError(f"{run.failed_requests} requests failed")
+    return _trading(run)
 
 
 def over_websocket(venue: venues.Oddsmith, seconds: float, seed: int) -> load.Run:
@@ -31,22 +43,23 @@ def over_websocket(venue: venues.Oddsmith, seconds: float, seed: int) -> load.Ru
     return _trading(load.over_websocket(port, frames, SOCKET_WINDOW, seconds))
 
 
-def in_batches(venue: venues.Oddsmith, seconds: float, seed: int) -> load.Run:
+def in_batches(
+    venue: venues.Oddsmith, seconds: float, seed: int, with_ids: bool = False
+) -> load.Run:
     """Each batch is one trader's, and the clock runs until SQL has caught up."""
     orders = flow.in_runs(FLOW_ORDERS, len(venue.keys), BATCH_SIZE, seed)
-    messages = [{"type": "CREATE_ORDER", "data": venues.order_data(order)} for order in orders]
+    messages = []
+    for number, order in enumerate(orders):
+        retry_id = {"clientOrderId": f"{load.UNIQUE}-{number}"} if with_ids else {}
+        messages.append({"type": "CREATE_ORDER", "data": venues.order_data(order) | retry_id})
     requests = [
         load.post("/v1/batch", messages[at : at + BATCH_SIZE], venue.keys[orders[at].trader])
         for at in range(0, len(messages), BATCH_SIZE)
     ]
 
-    def tally(body: bytes) -> tuple[int, int]:
-        placed = body.count(b'"ORDER_PLACED"')
-        return placed, placed - body.count(b'"executedQty":0,')
-
     started = time.perf_counter()
     clients = [requests[at::BATCH_CLIENTS] for at in range(BATCH_CLIENTS)]
-    run = load.over_http(venue.port, clients, tally, seconds)
+    run = load.over_http(venue.port, clients, venue.tally, seconds)
     venue.exchange.wait_until_saved(timeout_s=600)
     run.seconds = time.perf_counter() - started
     return _trading(run)
@@ -55,7 +68,8 @@ def in_batches(venue: venues.Oddsmith, seconds: float, seed: int) -> load.Run:
 def single_orders(figures: Figures, rounds: int, seconds: float) -> None:
     for seed in range(rounds):
         rate, median, tail = {}, {}, {}
-        for start in (venues.oddsmith, venues.textbook, venues.matching_engine):
+        starts = (venues.oddsmith, venues.textbook, venues.matching_engine)
+        for start in starts[seed % 3 :] + starts[: seed % 3]:
             name = start.__name__.replace("_", "-")
             with start() as venue:
                 alone = over_http(venue, 1, seconds / 2, seed)
@@ -78,7 +92,8 @@ def batches(figures: Figures, rounds: int, seconds: float) -> None:
     for seed in range(rounds):
         for database in DATABASES:
             with venues.matching_engine() as rival:
-                rival_rate = over_http(rival, CLIENTS, min(seconds, 6), seed).rate
+                rival_rate = over_http(rival, CLIENTS, min(seconds, 8), seed).rate
+                figures.add("HTTP orders/s, matching-engine, beside batches", rival_rate)
             with venues.oddsmith(database) as venue:
                 rate = figures.add(
                     f"Batch orders/s, {database}", in_batches(venue, seconds, seed).rate

@@ -3,20 +3,19 @@
 import shlex
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
-import msgspec
 import psutil
 
 from benchmarks import flow, load, rivals
+from benchmarks.flow import MARKET
 from oddsmith.local.process import procfile
 from oddsmith.local.scratch import DatabaseKind, ScratchExchange, wait_for
 from tasks.auditing import run_audit
 
-MARKET = "bench"
 TRADERS = 64
 CASH = 10**10
 REPOSITORY = Path(__file__).parent.parent
@@ -37,33 +36,28 @@ class Oddsmith(Venue):
 
     def require_clean_audit(self) -> None:
         self.exchange.wait_until_saved(timeout_s=600)
-        if faults := run_audit(self.exchange.store).faults:
-            raise RuntimeError(f"the audit failed: {faults[:5]}")
+        report = run_audit(self.exchange.store)
+        if report.faults or report.users_compared_live < report.users:
+            raise RuntimeError(f"the audit failed: {report.faults[:5] or report}")
 
     def processes(self, name: str) -> list[psutil.Process]:
         parent = psutil.Process(self.exchange.processes[name].pid)
         return [parent, *parent.children(recursive=True)]
 
     def megabytes(self, name: str) -> float:
-        return float(sum(process.memory_info().rss for process in self.processes(name)) / 1e6)
+        """Of its largest process; a child that Redis forks shares the parent's memory."""
+        sizes = []
+        for process in self.processes(name):
+            with suppress(psutil.NoSuchProcess):
+                sizes.append(process.memory_info().rss)
+        return float(max(sizes) / 1e6)
 
     def cpu_seconds(self, name: str) -> float:
         return float(sum(sum(process.cpu_times()[:4]) for process in self.processes(name)))
 
 
-class _Placed(msgspec.Struct, rename="camel"):
-    executed_qty: int
-
-
-_decode_placed = msgspec.json.Decoder(_Placed).decode
-
-
-def _tally_placed(body: bytes) -> tuple[int, int]:
-    return 1, bool(_decode_placed(body).executed_qty)
-
-
-def order_data(order: flow.Order, market: str = MARKET) -> dict[str, object]:
-    return {"market": market, **flow.as_yes_or_no(order)}
+def order_data(order: flow.Order) -> dict[str, object]:
+    return {"market": order.market, **flow.as_yes_or_no(order)}
 
 
 @contextmanager
@@ -84,7 +78,9 @@ def oddsmith(database: DatabaseKind = "sqlite", traders: int = TRADERS) -> Itera
             def request(order: flow.Order) -> bytes:
                 return load.post("/v1/orders", order_data(order), keys[order.trader])
 
-            yield Oddsmith(exchange.port("web"), request, _tally_placed, exchange, operator, keys)
+            yield Oddsmith(
+                exchange.port("web"), request, load.tally_placed, exchange, operator, keys
+            )
 
 
 def _fund_user(operator: httpx.Client, user_id: str) -> str:
@@ -114,7 +110,7 @@ def textbook() -> Iterator[Venue]:
         yield Venue(
             host.port("web"),
             lambda order: load.post("/orders", flow.as_yes_or_no(order)),
-            _tally_placed,
+            load.tally_placed,
         )
 
 
