@@ -11,17 +11,14 @@ broker_url = _settings.redis_url
 result_backend = _settings.redis_url
 result_expires = 3600
 
-imports = ("tasks.matching", "tasks.chains", "tasks.leader")
+imports = ("tasks.entry", "tasks.chains", "tasks.lead_step")
 
 task_queues = (
     Queue("matching", routing_key="matching"),
     Queue("persistence", routing_key="persistence"),
 )
 task_default_queue = "matching"
-task_routes = {
-    name: {"queue": "persistence"}
-    for name in ("TRADE_ADDED", "UPDATE_CANDLES", "TRIM_FILLS", "ORDER_UPDATE", "TRIM_JOURNAL")
-}
+# The steps in tasks/chains.py each name the persistence queue themselves.
 
 # One task at a time, in the process that holds the state. Prefork would replace its child unseen.
 worker_pool = "solo"

@@ -14,7 +14,7 @@ from persistence.settings import SetupError
 from persistence.store import Store
 from persistence.users import ROOT_OPERATOR
 from tasks import admission
-from tasks.admission import CANCELS, Access, Caller
+from tasks.admission import Access, Caller
 from tasks.envelope import Request
 from tasks.sender import Sender
 
@@ -65,7 +65,7 @@ class Desk:
         if caller is None:
             self._strangers.spend(address, len(names))
         elif caller.user_id and self.settings.rate_limit:
-            cancels = sum(isinstance(name, str) and name.upper() in CANCELS for name in names)
+            cancels = sum(map(admission.is_cancel, names))
             if cancels:  # First, so that a batch refused for its cancels costs nothing.
                 self._cancels.check(caller.user_id)
             self._commands.spend(caller.user_id, len(names) - cancels)

@@ -49,7 +49,7 @@ class _Scrape:
             ("commands_per_second", "Over the last 10 seconds", now.commands_per_second),
             ("persistence_lag_entries", "Journal entries not yet in SQL", now.persistence_lag),
             ("persistence_lag_rows", "Changed rows not yet in SQL", now.unsaved_rows),
-            ("dead_letters", "Commands that the matcher refuses", now.dead_letters),
+            ("dead_letters", "Commands that made the engine fail", now.dead_letters),
         ):
             yield GaugeMetricFamily(f"oddsmith_{name}", meaning, value)
 

@@ -12,7 +12,7 @@ from app.routes.service import VERSION
 from app.routing import Route
 from engine import replies
 from tasks.admission import MESSAGES
-from tasks.loading import whole
+from tasks.loading import full_schema
 from tasks.schemas import ForUser
 
 _WHO = {"open": "anyone", "public": "anyone", "user": "user", "operator": "operator"}
@@ -69,14 +69,14 @@ def _operation(title: str, route: Route, reply: dict[str, Any]) -> dict[str, Any
         "responses": responses,
     }
     if route.schema is None:
-        user = whole(ForUser).fields["user_id"].json_schema  # type: ignore[attr-defined]
+        user = full_schema(ForUser).fields["user_id"].json_schema  # type: ignore[attr-defined]
         return operation | {
             "parameters": [{"name": "userId", "in": "query", "required": False, "schema": user}],
             "requestBody": {"required": True, "content": _json(_BATCH)},
         }
 
     parameters, body = [], {}
-    fields: dict[Any, Any] = {f.data_key: f for f in whole(route.schema).fields.values()}
+    fields: dict[Any, Any] = {f.data_key: f for f in full_schema(route.schema).fields.values()}
     if "{orderId}" in route.path:
         fields.pop("clientOrderId", None)
     for name, field in fields.items():

@@ -20,7 +20,7 @@ from app.statuses import status_of
 from engine import replies
 from engine.errors import Refusal
 from persistence.settings import SetupError
-from persistence.store import Store, store_from_environment
+from persistence.store import store_from_environment
 from tasks import admission, measures
 from tasks.admission import Caller
 from tasks.loading import parse_json, printable
@@ -29,9 +29,9 @@ log = logging.getLogger(__name__)
 _to_json = msgspec.json.Encoder().encode
 
 
-def create_app(store: Store | None = None) -> Flask:
+def create_app() -> Flask:
     logs.configure()
-    desk = Desk(store or store_from_environment())
+    desk = Desk(store_from_environment())
     app = Flask(__name__)
     app.url_map.merge_slashes = False
     for group in GROUPS:
@@ -50,7 +50,6 @@ def create_app(store: Store | None = None) -> Flask:
 
 
 def _view(desk: Desk, route: Route) -> Callable[..., Response]:
-    is_logged = desk.settings.access_log or (route.access == "operator" and route.method != "GET")
     is_charged = route.schema and route.path.startswith(("/v1/", "/order/", "/readyz"))
 
     def view(**path: str) -> Response:
@@ -70,7 +69,7 @@ def _view(desk: Desk, route: Route) -> Callable[..., Response]:
         result = route.run(Call(desk, current, caller, address), data)
         answer = result if isinstance(result, Answer) else Answer(result, route.status)
         request_id = logs.new_request_id()
-        if is_logged:
+        if desk.settings.access_log or (caller and caller.is_operator and route.method != "GET"):
             who = caller.name if caller else "-"
             log.info("%s by %s", logs.describe(request_id, current, answer.status), who)
         return _respond(answer, request_id)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select, update
 
 from engine.records import Totals
 from persistence import tables
-from persistence.journal import Position
+from persistence.journal import JournalState
 from persistence.settings import SetupError
 
 Step = Literal["trades", "candles", "orders"]
@@ -37,7 +37,7 @@ def read(connection: Connection) -> dict[Step, Cursor]:
     }
 
 
-def check_join(before: Position, head_after: int, saved: dict[Step, Cursor]) -> None:
+def check_join(before: JournalState, head_after: int, saved: dict[Step, Cursor]) -> None:
     """`before` was read before the cursors, and `head_after` after them."""
     behind, ahead = min(c.seq for c in saved.values()), max(c.seq for c in saved.values())
     if before.history is None:

@@ -52,6 +52,10 @@ def digest_of(key: str) -> str:
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()
 
 
+def cache_key(record: User | Key) -> str:
+    return USER_PREFIX + record.id if isinstance(record, User) else KEY_PREFIX + record.digest
+
+
 class Directory:
     def __init__(self, redis: Redis, database: Database) -> None:
         self._redis = redis
@@ -77,10 +81,7 @@ class Directory:
         self._cache(record, b"")
 
     def _cache(self, record: User | Key, encoded: bytes) -> None:
-        if isinstance(record, User):
-            name, expires_ms = USER_PREFIX + record.id, None
-        else:
-            name, expires_ms = KEY_PREFIX + record.digest, record.expires_ms
+        name, expires_ms = cache_key(record), getattr(record, "expires_ms", None)
         self._put(args=[name, record.version, encoded, expires_ms or ""])
         self._local.pop(name, None)
 

@@ -7,6 +7,7 @@ import msgspec
 
 from engine.records import Changes, Totals, Trade
 from persistence import redis_server
+from persistence.lease import LEASE_MS
 from persistence.redis_server import Redis, Write
 from persistence.settings import SetupError
 
@@ -24,7 +25,7 @@ class Fenced(Exception):
     """The commit was refused, because this matcher no longer leads. Nothing was written."""
 
 
-class Position(NamedTuple):
+class JournalState(NamedTuple):
     history: str | None  # Names this exchange's line of entries; SQL holds the same name.
     head: int  # The last entry written.
     saved: int  # The last entry that every table has.
@@ -58,10 +59,10 @@ class Journal:
         self._commit = redis_server.script(redis, "commit")
         self._trim = redis_server.script(redis, "trim_journal")
 
-    def position(self) -> Position:
+    def position(self) -> JournalState:
         names = ("history", "head", "saved", "rows", "saved_rows", "writer")
         history, head, saved, rows, saved_rows, writer = self._redis.hmget(STATE, names)
-        return Position(
+        return JournalState(
             history and history.decode(),
             int(head or 0),
             int(saved or 0),
@@ -75,17 +76,11 @@ class Journal:
         self._redis.pipeline().delete(STREAM, STATE).hset(STATE, mapping=state).execute()
 
     def commit(
-        self,
-        token: str,
-        lease_ms: int,
-        head: int,
-        writes: list[Write],
-        entry: bytes = b"",
-        rows: int = 0,
+        self, token: str, head: int, writes: list[Write], entry: bytes = b"", rows: int = 0
     ) -> None:
         """Make `writes` and append any entry after `head`, all or nothing."""
         words: list[str | bytes | int] = [
-            token, lease_ms, head, entry, FORMAT, rows, RECEIPTS_PER_GENERATION,
+            token, LEASE_MS, head, entry, FORMAT, rows, RECEIPTS_PER_GENERATION,
         ]  # fmt: skip
         for write in writes:
             words.append(len(write))

@@ -1,13 +1,25 @@
 """Creating and changing users and their keys. SQL alone owns these."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import msgspec
 from redis import RedisError
-from sqlalchemy import ColumnElement, Connection, Select, delete, func, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    delete,
+    func,
+    insert,
+    literal,
+    or_,
+    select,
+    tuple_,
+    update,
+)
 from sqlalchemy.exc import IntegrityError
 
 from engine.errors import Refusal
@@ -15,6 +27,7 @@ from engine.records import OperatorAction
 from persistence import bulk, tables
 from persistence.clock import now_ms
 from persistence.directory import SELECT_KEYS, Key, KeyKind, User, UserRole, digest_of
+from persistence.paging import Window
 from persistence.store import Store
 from persistence.tables import keys, users
 
@@ -147,6 +160,22 @@ def password_hash(store: Store, user_id: str) -> str | None:
 def live_keys(user_id: str) -> Select[Any]:
     unexpired = or_(keys.c.expires_ms.is_(None), keys.c.expires_ms > now_ms())
     return SELECT_KEYS.where(keys.c.user_id == user_id, ~keys.c.revoked, unexpired)
+
+
+def search(connection: Connection, window: Window, part_of_id: str) -> Iterable[Any]:
+    query = select(users).where(users.c.folded_id.contains(part_of_id.lower(), autoescape=True))
+    return connection.execute(window.of(query, users.c.number))
+
+
+def operator_actions(connection: Connection, window: Window) -> Iterable[Any]:
+    # By time: changes to users are saved at once, so their ids run ahead of the matcher's actions.
+    table = tables.operator_actions
+    query = select(table).order_by(table.c.time_ms.desc(), table.c.id.desc())
+    if window.cursor:
+        time_ms = select(table.c.time_ms).filter_by(id=window.cursor).correlate(None)
+        last_shown = tuple_(time_ms.scalar_subquery(), literal(window.cursor))
+        query = query.where(tuple_(table.c.time_ms, table.c.id) < last_shown)
+    return connection.execute(query.limit(window.limit + 1))
 
 
 def no_such_user(user_id: str) -> Refusal:

@@ -60,12 +60,31 @@ MESSAGES = {
         commands.PreviewSettlement, schemas.PreviewSettlement, "operator"
     ),
 }
-CANCELS = ("CANCEL_ORDER", "CANCEL_ALL")
+CANCELS = (commands.CancelOrder, commands.CancelAll)
+
+
+def message_named(name: object) -> Message | None:
+    return MESSAGES.get(name.upper()) if isinstance(name, str) else None
+
+
+def is_cancel(name: object) -> bool:
+    message = message_named(name)
+    return message is not None and message.build in CANCELS
+
+
+def data_of(item: object) -> object:
+    """The `data` of a message as a batch or a WebSocket spells it."""
+    if type(item) is not dict:
+        raise Refusal("INVALID", 'each message must be {"type": ..., "data": ...}')
+    for name in item:
+        if name not in ("type", "data"):
+            raise invalid(printable(name), "is not a known field; a message has type and data")
+    return item.get("data", {})
 
 
 def admit(caller: Caller | None, name: object, data: object, find_user: FindUser) -> Request:
     """The command for a message, if it is valid and the caller may send it."""
-    message = MESSAGES.get(name.upper()) if isinstance(name, str) else None
+    message = message_named(name)
     if message is None:
         problem = "is required, as" if name is None else f"{printable(name)} is not"
         raise invalid("type", f"{problem} one of: {', '.join(MESSAGES)}")

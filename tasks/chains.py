@@ -36,7 +36,11 @@ def _step(name: str, run: Callable[[Store], int | None]) -> Any:
             status.clear_problem(store, "persistence")
         return "done" if entries is None else f"{entries} entries"
 
-    return app.task(task, name=name, ignore_result=True, shared=False).si()
+    return (
+        app.task(task, name=name, ignore_result=True, shared=False)
+        .si()
+        .set(queue=PERSISTENCE_QUEUE)
+    )
 
 
 TRADE_ADDED = (

@@ -1,6 +1,5 @@
 """Of all the matchers that are running, one leads. The rest take no messages and stand by."""
 
-import gc
 import itertools
 import logging
 import os
@@ -9,24 +8,20 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
-from celery import bootsteps
-from celery.concurrency import solo
-from celery.worker.consumer import Tasks
 from kombu.exceptions import KombuError
 from redis import RedisError
 from sqlalchemy.exc import SQLAlchemyError
 
 from engine.commands import Tick
-from persistence import recovery, redis_server, schema
+from persistence import recovery, redis_server
 from persistence.clock import now_ms
 from persistence.journal import Fenced
 from persistence.lease import LEASE_MS, Lease
 from persistence.settings import SetupError
-from persistence.store import Store, store_from_environment
+from persistence.store import Store
 from tasks import measures, status
-from tasks.celery_app import MATCHING_QUEUE, PERSISTENCE_QUEUE, app, consumes
+from tasks.celery_app import app
 from tasks.matcher import Matcher
 
 CHECK_INTERVAL_S = 0.25
@@ -158,61 +153,3 @@ class Leader:
             log.critical("No message has got through for %.0f s; exiting", silence_s)
             self.step_down()
             os._exit(1)
-
-
-_leader: Leader | None = None
-
-
-def leader() -> Leader:
-    if _leader is None:
-        raise SetupError(f"this worker was not started with -Q {MATCHING_QUEUE}")
-    return _leader
-
-
-class Lead(bootsteps.StartStopStep):
-    """Consumes the matching queue while, and only while, this worker leads."""
-
-    requires = (Tasks,)
-
-    def include_if(self, consumer: Any) -> bool:
-        return consumes(MATCHING_QUEUE)
-
-    def create(self, consumer: Any) -> None:
-        global _leader
-        store = store_from_environment()
-        try:
-            if consumes(PERSISTENCE_QUEUE) or not isinstance(consumer.pool, solo.TaskPool):
-                raise SetupError(f"start a matcher with -Q {MATCHING_QUEUE} -P solo")
-            with suppress(SQLAlchemyError):  # Recovery waits for a database that is down.
-                schema.require_current(store.database)
-        except SetupError as error:
-            raise SystemExit(f"The matcher cannot start: {error}") from None
-        _leader = Leader(store)
-        self._timer: Any = None
-
-    def start(self, consumer: Any) -> None:
-        consumer.task_consumer.cancel_by_queue(MATCHING_QUEUE)
-        self._timer = consumer.timer.call_repeatedly(CHECK_INTERVAL_S, self._check, (consumer,))
-
-    def stop(self, consumer: Any) -> None:
-        if self._timer:
-            self._timer.cancel()
-        leader().step_down()
-        store_from_environment().counters.flush()
-
-    shutdown = stop
-
-    def _check(self, consumer: Any) -> None:
-        # Automatic collection would now and then walk every order book, pausing trading. Between
-        # tasks, what is young and unreachable is all the garbage there is.
-        gc.disable()
-        gc.collect(1)
-        tasks = consumer.task_consumer
-        if not leader().try_to_lead():
-            tasks.cancel_by_queue(MATCHING_QUEUE)
-        elif not tasks.consuming_from(MATCHING_QUEUE):
-            tasks.add_queue(app.amqp.queues[MATCHING_QUEUE])
-            tasks.consume()
-
-
-app.steps["consumer"].add(Lead)

@@ -64,9 +64,11 @@ def load(schema: type[Schema], data: object) -> dict[str, Any]:
     if len(data) > MAX_FIELDS:
         raise Refusal("TOO_LARGE", f"an object may have at most {MAX_FIELDS} fields")
     if None in data.values():
-        optional = {f.data_key for f in whole(schema).fields.values() if not f.allow_none}
+        non_nullable = {f.data_key for f in full_schema(schema).fields.values() if not f.allow_none}
         data = {
-            key: value for key, value in data.items() if value is not None or key not in optional
+            key: value
+            for key, value in data.items()
+            if value is not None or key not in non_nullable
         }
     loader = _loader(schema, _keys(schema).intersection(data))
     try:
@@ -85,17 +87,17 @@ def printable(value: object) -> str:
 
 
 @cache
-def whole(schema: type[Schema]) -> Schema:
+def full_schema(schema: type[Schema]) -> Schema:
     return schema()
 
 
 @cache
 def _keys(schema: type[Schema]) -> frozenset[str | None]:
-    return frozenset(field.data_key for field in whole(schema).fields.values())
+    return frozenset(field.data_key for field in full_schema(schema).fields.values())
 
 
 @lru_cache(maxsize=1024)
 def _loader(schema: type[Schema], present: frozenset[str | None]) -> Schema:
     """The schema without its absent optional fields, for each of which marshmallow would charge."""
-    fields = whole(schema).fields
+    fields = full_schema(schema).fields
     return schema(only=[name for name, f in fields.items() if f.required or f.data_key in present])

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import Any
 
 import msgspec
@@ -14,7 +15,7 @@ from engine.exchange import Exchange, Result
 from engine.replies import Reply
 from persistence import dead_letters, inbox, journal, lookups, recovery, views, watches
 from persistence.clock import now_ms
-from persistence.lease import LEASE_MS, Lease
+from persistence.lease import Lease
 from persistence.lookups import Found, Lookups
 from persistence.redis_server import Write
 from persistence.store import Store
@@ -71,11 +72,14 @@ class Matcher:
         )  # fmt: skip
 
     def tick(self) -> None:
-        self._run("", [], lambda answers: [], lambda seen: False)
+        self._run([], self._look_up([]), _to_nobody)
 
     def run_envelope(self, envelope: Envelope) -> list[Reply]:
         """Run a sender's message, unless it is a repeat, overtaken or late."""
         seen_key, key = f"sender:{envelope.sender}", replies_key(envelope.sender)
+        found = self._look_up(envelope.requests, seen_key)
+        if envelope.number <= int(found.seen or 0):
+            return []
 
         def deliver(answers: list[Reply]) -> list[Write]:
             return [
@@ -84,49 +88,32 @@ class Matcher:
                 ("PEXPIRE", key, SENDER_MEMORY_MS),
             ]
 
-        def is_repeat(seen: bytes) -> bool:
-            return envelope.number <= int(seen)
-
-        return self._run(seen_key, envelope.requests, deliver, is_repeat, envelope.deadline_ms)
+        return self._run(envelope.requests, found, deliver, envelope.deadline_ms)
 
     def run_task(self, task_id: str, request: Request) -> Any:
         """Run an outside caller's command. If its task arrives twice, both get the first reply."""
         seen_key = f"task:{task_id}"
+        found = self._look_up([request], seen_key)
 
-        def deliver(answers: list[Reply]) -> list[Write]:
-            if not request[0].writes:
-                return []
+        def remember(answers: list[Reply]) -> list[Write]:
             return [("SET", seen_key, _to_json(answers[0]), "PX", TASK_MEMORY_MS)]
 
-        answers = self._run(seen_key, [request], deliver, lambda seen: True)
-        return msgspec.json.decode(
-            _to_json(answers[0]) if answers else self._store.redis.get(seen_key)
-        )
+        deliver = remember if request[0].writes else _to_nobody
+        return msgspec.json.decode(found.seen or _to_json(self._run([request], found, deliver)[0]))
 
     def _run(
-        self,
-        seen_key: str,
-        requests: list[Request],
-        deliver: Deliver,
-        is_repeat: Callable[[bytes], bool],
-        deadline_ms: int | None = None,
+        self, requests: list[Request], found: Found, deliver: Deliver, deadline_ms: float = inf
     ) -> list[Reply]:
-        if self._half_changed:
-            raise RuntimeError("the matcher has not recovered")
-        found = self._look_up(seen_key, requests)
-        if found.seen and is_repeat(found.seen):
-            return []
         try:
             if found.inbox_length:
                 self._run_inbox(found.inbox_length)
-                found = self._look_up(seen_key, requests)
-            is_late = deadline_ms is not None and now_ms() > deadline_ms
+                found = self._look_up(requests)
             writes = self._begin(found)
-            if is_late:
+            if now_ms() > deadline_ms:
                 answers = _all_unavailable(requests, "the matcher was too busy")
             else:
                 answers = self._apply(requests, found)
-            self._commit(requests, lambda: writes + deliver(answers))
+            self._commit(requests, answers, deliver, writes)
         except EngineFailure as failure:
             answers = _all_unavailable(requests, "the matcher hit an error and is recovering")
             self._survive(failure, deliver(answers))
@@ -138,14 +125,16 @@ class Matcher:
             step = 1 if self._is_seeking_culprit else INBOX_ORDERS_PER_COMMIT
             accepted = self._store.inbox.oldest(min(count, step))
             count -= step
-            found = self._look_up("", accepted)
+            found = self._look_up(accepted)
             writes = [*self._begin(found), inbox.removal(len(accepted))]
             answers = self._apply(accepted, found, from_inbox=True)
-            self._commit(accepted, writes.copy)
+            self._commit(accepted, answers, _to_nobody, writes)
             self._store.counters.add(measures.of_commands(accepted, answers))
         self._is_seeking_culprit = False
 
-    def _look_up(self, seen_key: str, requests: Sequence[Request]) -> Found:
+    def _look_up(self, requests: Sequence[Request], seen_key: str = "") -> Found:
+        if self._half_changed:
+            raise RuntimeError("the matcher has not recovered")
         keys = [key for command, _ in requests if (key := receipts.key_of(command))]
         return self._lookups.find(seen_key, keys)
 
@@ -177,12 +166,18 @@ class Matcher:
             answers.append(answer)
         return answers
 
-    def _commit(self, requests: Sequence[Request], own_writes: Callable[[], list[Write]]) -> None:
+    def _commit(
+        self,
+        requests: Sequence[Request],
+        answers: list[Reply],
+        deliver: Deliver,
+        writes: list[Write],
+    ) -> None:
         token, head = self._lease.token, self._head
         try:
             result = self._exchange.finish()
             entry = journal.encode(result.changes) if result.changes else b""
-            writes = [*_writes_for(result), *own_writes()]
+            writes = [*_writes_for(result), *writes, *deliver(answers)]
         except Exception as error:
             is_alone = len(requests) == 1 and requests[0][0].writes
             raise EngineFailure(requests[0][0] if is_alone else None) from error
@@ -191,7 +186,7 @@ class Matcher:
             self._head, self._writer = head + 1, token
         self._half_changed = False
         rows = self._exchange.state.totals.rows
-        self._store.journal.commit(token, LEASE_MS, head, writes, entry, rows)
+        self._store.journal.commit(token, head, writes, entry, rows)
         self.next_due_ms = self._exchange.next_due_ms()
 
     def _survive(self, failure: EngineFailure, writes: list[Write]) -> None:
@@ -199,8 +194,12 @@ class Matcher:
         self._is_seeking_culprit = failure.culprit is None
         if failure.culprit:
             writes.append(dead_letters.addition(failure.culprit, failure.__cause__ or failure))
-        self._store.journal.commit(self._lease.token, LEASE_MS, self._head, writes)
+        self._store.journal.commit(self._lease.token, self._head, writes)
         self.recover()
+
+
+def _to_nobody(answers: list[Reply]) -> list[Write]:
+    return []
 
 
 def _writes_for(result: Result) -> list[Write]:

@@ -8,7 +8,7 @@ from engine.commands import Chore
 from engine.replies import Reply
 from tasks.envelope import Request
 
-LATENCY_BOUNDS_MS = (1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000)
+LATENCY_BOUNDS_MS = (1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 15_000, 60_000)
 LATENCY_SUM = "latency_sum_ms"
 TAKEOVERS = "takeovers"
 

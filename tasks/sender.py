@@ -42,12 +42,12 @@ TRUST_S = 0.1
 log = logging.getLogger(__name__)
 
 # The replies to a submission, or why none of its commands has one.
-Outcome = list[RawReply] | Refusal
+Answers = list[RawReply] | Refusal
 
 
 class _Submission(NamedTuple):
     requests: list[Request]
-    on_outcome: Callable[[Outcome], object]
+    on_answers: Callable[[Answers], object]
     submitted_ms: int
 
 
@@ -65,21 +65,21 @@ class Sender:
         self._answered_at = 0.0
         threading.Thread(target=self._run, name="sender", daemon=True).start()
 
-    def submit(self, requests: list[Request], on_outcome: Callable[[Outcome], object]) -> None:
-        """Queue commands that run together, in order. The sender's thread calls `on_outcome`."""
+    def submit(self, requests: list[Request], on_answers: Callable[[Answers], object]) -> None:
+        """Queue commands that run together, in order. The sender's thread calls `on_answers`."""
         with self._has_work:
             limit = MAX_WAITING_COMMANDS
             if self._waiting_commands >= limit and _only_cancels(requests):
                 limit *= 2
             if self._waiting_commands >= limit:
                 raise Refusal("UNAVAILABLE", "the exchange is overloaded; try again shortly")
-            self._waiting.append(_Submission(requests, on_outcome, now_ms()))
+            self._waiting.append(_Submission(requests, on_answers, now_ms()))
             self._waiting_commands += len(requests)
             self._has_work.notify()
 
     def send(self, requests: list[Request]) -> list[RawReply]:
         """Submit commands and wait for their replies."""
-        answer: SimpleQueue[Outcome] = SimpleQueue()
+        answer: SimpleQueue[Answers] = SimpleQueue()
         self.submit(requests, answer.put)
         outcome = answer.get()
         if isinstance(outcome, Refusal):
@@ -167,7 +167,7 @@ class Sender:
             start = 0
             for submission in self._unanswered.pop(number, ()):
                 end = start + len(submission.requests)
-                submission.on_outcome(replies[start:end])
+                submission.on_answers(replies[start:end])
                 start = end
             if not self._unanswered:
                 return
@@ -184,9 +184,9 @@ class Sender:
 
 
 def _only_cancels(requests: list[Request]) -> bool:
-    return all(command.name() in CANCELS for command, _ in requests)
+    return all(isinstance(command, CANCELS) for command, _ in requests)
 
 
 def _tell(submissions: list[_Submission], refusal: Refusal) -> None:
     for submission in submissions:
-        submission.on_outcome(refusal)
+        submission.on_answers(refusal)

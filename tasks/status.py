@@ -17,13 +17,13 @@ from persistence.clock import now_ms
 from persistence.counters import RECENT_S
 from persistence.store import STORE_ERRORS, Store
 from tasks import measures
-from tasks.sender import Sender
+from tasks.celery_app import MATCHING_QUEUE, PERSISTENCE_QUEUE
+from tasks.sender import MAX_QUEUED_MESSAGES, Sender
 
 Part = Literal["matcher", "persistence"]
 
 PROBLEM_TTL_S = 15
 PROBLEM_LOG_INTERVAL_S = 10
-QUEUE_WARNING_MESSAGES = 50
 STALLED_S = 10
 # A backlog is worth a warning at this share of the size at which orders are refused.
 WARNING_SHARE = 0.25
@@ -55,7 +55,7 @@ class Status(Backlog):
 
 def backlog(store: Store) -> Backlog:
     position, settings = store.journal.position(), store.settings
-    names = ("matching", "persistence", inbox.KEY)
+    names = (MATCHING_QUEUE, PERSISTENCE_QUEUE, inbox.KEY)
     pipeline = store.redis.pipeline(transaction=False)
     for name in names:
         pipeline.llen(name)
@@ -73,8 +73,8 @@ def backlog(store: Store) -> Backlog:
             f"Backlog: {queues[inbox.KEY]} orders wait in the inbox, "
             f"which holds {settings.max_inbox_orders}"
         )
-    if queues["matching"] >= QUEUE_WARNING_MESSAGES:
-        warnings.append(f"Backlog: {queues['matching']} messages wait for the matcher")
+    if queues[MATCHING_QUEUE] >= MAX_QUEUED_MESSAGES * WARNING_SHARE:
+        warnings.append(f"Backlog: {queues[MATCHING_QUEUE]} messages wait for the matcher")
     if letters:
         warnings.append(f"Dead letters: {letters}; see `oddsmith dead-letters`")
     return Backlog(queues, position.lag, position.unsaved_rows, letters, warnings)

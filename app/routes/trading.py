@@ -14,10 +14,10 @@ from engine.records import OrderStatus
 from persistence import history, redis_server
 from persistence.paging import Page, Window
 from tasks import envelope, schemas
-from tasks.admission import MESSAGES
+from tasks.admission import data_of, message_named
 from tasks.envelope import RawReply, Request
 from tasks.fields import Choice, MarketId, Token, UserId, Whole
-from tasks.loading import Schema, load, printable, whole
+from tasks.loading import Schema, full_schema, load
 
 routes = Routes("Trading")
 
@@ -59,7 +59,7 @@ def batch(call: Call, items: Any) -> list[RawReply]:
     refusals: dict[int, RawReply] = {}
     for index, (name, item) in enumerate(zip(names, items, strict=True)):
         try:
-            requests.append(call.desk.admit(call.caller, name, _data_of(item)))
+            requests.append(call.desk.admit(call.caller, name, data_of(item)))
         except Refusal as refusal:
             refusals[index] = envelope.refused(refusal)
     answers = call.desk.sender.send(requests) if requests else []
@@ -70,20 +70,11 @@ def batch(call: Call, items: Any) -> list[RawReply]:
 
 def _name_user(name: object, item: Any, user_id: str) -> None:
     """Give the query's user to a message that is about a user and names none."""
-    message = MESSAGES.get(name.upper()) if isinstance(name, str) else None
-    if message and "user_id" in whole(message.schema).fields:
+    message = message_named(name)
+    if message and "user_id" in full_schema(message.schema).fields:
         data = item.setdefault("data", {})
         if type(data) is dict and data.get("userId") is None:
             data["userId"] = user_id
-
-
-def _data_of(item: object) -> object:
-    if type(item) is not dict:
-        raise Refusal("INVALID", 'each message must be {"type": ..., "data": ...}')
-    for name in item:
-        if name not in ("type", "data"):
-            raise invalid(printable(name), "is not a known field; a message has type and data")
-    return item.get("data", {})
 
 
 class UserIdOrNumber(UserId):

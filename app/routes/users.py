@@ -1,4 +1,4 @@
-"""Users, their sessions and keys, and the record of what operators did."""
+"""Users, their passwords, and the record of what operators did."""
 
 import time
 from datetime import datetime
@@ -6,25 +6,22 @@ from operator import attrgetter
 from typing import Any, get_args
 
 import msgspec
-from sqlalchemy import literal, select, tuple_
 
 from app import passwords
 from app.routing import Call, Paged, Routes
 from engine.commands import CancelAll, OnRamp
 from engine.errors import Refusal, invalid
-from engine.replies import Payload, moment, moment_or_none
-from persistence import bulk, directory, tables, users
-from persistence.clock import now_ms
-from persistence.directory import KeyKind, UserRole
+from engine.replies import Payload, moment
+from persistence import directory, users
+from persistence.directory import UserRole
 from persistence.paging import Page, Window
 from tasks import admission
-from tasks.fields import Choice, Flag, Text, UserId, Whole
+from tasks.fields import Choice, Flag, Text, UserId
 from tasks.loading import Schema, camel
-from tasks.schemas import ForUser
 
 MAX_SIGN_UPS_BY_ADDRESS = 30
 
-routes = Routes("Users and keys")
+routes = Routes("Users")
 
 
 class User(Payload):
@@ -36,32 +33,7 @@ class User(Payload):
 
 class NewUser(Payload):
     user_id: str
-    api_key: str
-
-
-class Session(Payload):
-    user_id: str
-    key: str
-    expires_at: datetime
-
-
-class Key(Payload):
-    key_id: str
-    kind: KeyKind
-    label: str
-    created_at: datetime
-    expires_at: datetime | None
-
-
-class NewKey(Key):
-    api_key: str
-
-
-class Identity(Payload):
-    user_id: str | None
-    operator: bool
-    read_only: bool
-    suspended: bool
+    api_key: str | None
 
 
 class OperatorAction(Payload):
@@ -81,12 +53,17 @@ class OneUser(Schema):
 
 class CreateUser(OneUser):
     password = _password(about="Needed to sign in to the web app.")
+    with_key = Flag(about="false makes no API key, for a user who will only sign in.")
     role = Choice(get_args(UserRole), about="trader unless an operator says otherwise.")
 
 
 @routes.add("POST /v1/users", "open", NewUser, CreateUser, status=201)
 def create_user(
-    call: Call, user_id: str, password: str | None = None, role: UserRole = "trader"
+    call: Call,
+    user_id: str,
+    password: str | None = None,
+    role: UserRole = "trader",
+    with_key: bool = True,
 ) -> NewUser:
     """Create a user: as an operator, or as anyone where sign-up is on. The key is shown once."""
     store, settings = call.desk.store, call.desk.settings
@@ -100,7 +77,7 @@ def create_user(
     password_hash = passwords.hash_password(password) if password else None
     with users.editing(store, call.operator) as edit:
         edit.create_user(user_id, password_hash, role)
-        secret, _ = edit.create_key(user_id, "full", "first key")
+        secret = edit.create_key(user_id, "full", "first key")[0] if with_key else None
         if settings.starting_balance:
             # Before the commit, so that no user is left without it; its id makes it happen once.
             gift = OnRamp(user_id, settings.starting_balance, f"starting-balance:{user_id}")
@@ -115,11 +92,8 @@ class UserFilter(Paged):
 @routes.add("GET /v1/users", "operator", Page[User], UserFilter)
 def list_users(call: Call, window: Window, q: str = "") -> Page[User]:
     """Users, newest first."""
-    table = tables.users
-    query = select(table).where(table.c.folded_id.contains(q.lower(), autoescape=True))
     with call.desk.store.database.reading() as connection:
-        rows = connection.execute(window.of(query, table.c.number))
-        return window.page(rows, attrgetter("number"), _show_user)
+        return window.page(users.search(connection, window, q), attrgetter("number"), _show_user)
 
 
 class ChangeUser(OneUser):
@@ -172,113 +146,18 @@ def set_password(
     return {}
 
 
-class SignIn(OneUser):
-    password = Text(256, required=True)
-
-
-@routes.add("POST /v1/sessions", "open", Session, SignIn, status=201)
-def sign_in(call: Call, user_id: str, password: str) -> Session:
-    """Sign in. The reply's key works like any other, until it expires."""
-    wrong = Refusal("UNAUTHENTICATED", "the user id or the password is wrong")
-    matched = passwords.verify(call.desk.store, user_id, password, call.address)
-    if not matched:
-        raise wrong
-    expires_ms = now_ms() + call.desk.settings.session_hours * 3_600_000
-    with users.editing(call.desk.store, None) as edit:
-        if not edit.has_password(user_id, matched):  # A reset came while it was being checked.
-            raise wrong
-        secret, _ = edit.create_key(user_id, "session", expires_ms=expires_ms)
-    return Session(user_id, secret, moment(expires_ms))
-
-
-@routes.add("GET /v1/sessions", "user", Identity)
-def who_am_i(call: Call) -> Identity:
-    """Whose key this is, and what it may do."""
-    caller = call.caller
-    return Identity(caller.user_id, caller.is_operator, caller.read_only, caller.suspended)
-
-
-@routes.add("DELETE /v1/sessions", "user", Key)
-def sign_out(call: Call) -> Key:
-    """End the session that sends this."""
-    caller = call.caller
-    if not (caller.is_session and caller.user_id and caller.key_id):
-        raise Refusal("FORBIDDEN", "this key is not a session; revoke it under /v1/keys")
-    with users.editing(call.desk.store, None) as edit:
-        return _show_key(edit.revoke_key(caller.user_id, caller.key_id))
-
-
-class CreateKey(ForUser):
-    kind = Choice(("full", "read_only"), about="full unless given.")
-    label = Text(100)
-
-
-@routes.add("POST /v1/keys", "user", NewKey, CreateKey, status=201)
-def create_key(
-    call: Call, user_id: str | None = None, kind: KeyKind = "full", label: str = ""
-) -> NewKey:
-    """Make an API key. It is shown once."""
-    owner, operator = _key_owner(call, user_id)
-    with users.editing(call.desk.store, operator) as edit:
-        secret, key = edit.create_key(owner, kind, label)
-    return NewKey(**msgspec.structs.asdict(_show_key(key)), api_key=secret)
-
-
-class KeyFilter(Paged, ForUser):
-    pass
-
-
-@routes.add("GET /v1/keys", "user", Page[Key], KeyFilter)
-def list_keys(call: Call, window: Window, user_id: str | None = None) -> Page[Key]:
-    """Your working keys and sessions, newest first."""
-    query = window.of(users.live_keys(call.acting_for(user_id)), tables.keys.c.id)
-    with call.desk.store.database.reading() as connection:
-        return window.page(bulk.read(connection, directory.Key, query), attrgetter("id"), _show_key)
-
-
-class OneKey(ForUser):
-    key_id = Whole(1, 2**63 - 1, required=True)
-
-
-@routes.add("DELETE /v1/keys/{keyId}", "user", Key, OneKey)
-def revoke_key(call: Call, key_id: int, user_id: str | None = None) -> Key:
-    """Revoke a key or a session. It stops working everywhere within 2 seconds."""
-    owner, operator = _key_owner(call, user_id)
-    with users.editing(call.desk.store, operator) as edit:
-        return _show_key(edit.revoke_key(owner, key_id))
-
-
 @routes.add("GET /v1/operator-actions", "operator", Page[OperatorAction], Paged)
 def list_operator_actions(call: Call, window: Window) -> Page[OperatorAction]:
     """What operators have done, and who did it, newest first."""
-    # By time: changes to users are saved at once, so their ids run ahead of the matcher's actions.
-    table = tables.operator_actions
-    query = select(table).order_by(table.c.time_ms.desc(), table.c.id.desc())
-    if window.cursor:
-        time_ms = select(table.c.time_ms).filter_by(id=window.cursor).correlate(None)
-        last_shown = tuple_(time_ms.scalar_subquery(), literal(window.cursor))
-        query = query.where(tuple_(table.c.time_ms, table.c.id) < last_shown)
-    query = query.limit(window.limit + 1)
 
     def show(row: Any) -> OperatorAction:
         detail = {camel(name): value for name, value in msgspec.json.decode(row.detail).items()}
         return OperatorAction(moment(row.time_ms), row.operator, row.type, detail)
 
-    return call.read_fresh(lambda sql: window.page(sql.execute(query), attrgetter("id"), show))
-
-
-def _key_owner(call: Call, user_id: str | None) -> tuple[str, str | None]:
-    """Whose keys are being changed, and the operator to record if they are another's."""
-    admission.require_writer(call.caller)
-    owner = call.acting_for(user_id)
-    return owner, None if owner == call.caller.user_id else call.operator
+    return call.read_fresh(
+        lambda sql: window.page(users.operator_actions(sql, window), attrgetter("id"), show)
+    )
 
 
 def _show_user(row: Any) -> User:
     return User(row.id, row.role, row.suspended, moment(row.created_ms))
-
-
-def _show_key(row: directory.Key) -> Key:
-    return Key(
-        str(row.id), row.kind, row.label, moment(row.created_ms), moment_or_none(row.expires_ms)
-    )

@@ -18,7 +18,7 @@ from engine.commands import Command, ReportStreams
 from engine.errors import Refusal
 from persistence import journal
 from persistence.clock import now_ms
-from tasks.sender import Outcome
+from tasks.sender import Answers
 
 HEARTBEAT_S = 5.0
 RETRY_S = 0.25
@@ -67,7 +67,7 @@ class Hub:
     async def ask(self, command: Command) -> None:
         """Send one command from the event loop; its refusal is raised."""
         loop = asyncio.get_running_loop()
-        answer: asyncio.Queue[Outcome] = asyncio.Queue()
+        answer: asyncio.Queue[Answers] = asyncio.Queue()
         self._desk.sender.submit(
             [(command, None)], lambda outcome: loop.call_soon_threadsafe(answer.put_nowait, outcome)
         )

@@ -8,7 +8,7 @@ from app.stream.outlet import Outlet, frame, to_json
 from engine.errors import Refusal
 from tasks import envelope
 from tasks.envelope import RawReply, Request
-from tasks.sender import Outcome, Sender
+from tasks.sender import Answers, Sender
 
 MAX_UNANSWERED = 2000
 
@@ -52,7 +52,7 @@ class Pipeline:
         except Refusal as refusal:
             self._answer(items, refusal)
 
-    def _answer(self, items: list[_Item], outcome: Outcome) -> None:
+    def _answer(self, items: list[_Item], outcome: Answers) -> None:
         replies = (
             repeat(envelope.refused(outcome)) if isinstance(outcome, Refusal) else iter(outcome)
         )

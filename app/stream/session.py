@@ -92,12 +92,8 @@ class Session:
             await self._refuse(message_id, Refusal("UNAVAILABLE", "try again shortly"))
 
     def _admit(self, name: object, message: dict[str, Any]) -> Request:
-        data = message.pop("data", {})
-        if message:
-            unknown = printable(next(iter(message)))
-            raise invalid(unknown, "is not a known field; a message has id, type and data")
         self._desk.require(self.caller, "public")
-        return self._desk.admit(self.caller, name, data)
+        return self._desk.admit(self.caller, name, admission.data_of(message))
 
     async def _refuse(self, message_id: object, refusal: Refusal) -> None:
         self._desk.store.counters.add(measures.of_error("websocket", refusal.code))

@@ -9,11 +9,11 @@ from oddsmith.cli.connection import connected
 from oddsmith.cli.options import limit_option, together
 from oddsmith.cli.output import spell
 from oddsmith.client import Client
-from oddsmith.client.models import Role, Transferred
+from oddsmith.client.models import Transferred, UserRole
 
 _USERS = {"User": "user_id", "Role": "role", "Suspended": "suspended", "Created": "created_at"}
 
-_roles = click.Choice(get_args(Role), case_sensitive=False)
+_roles = click.Choice(get_args(UserRole), case_sensitive=False)
 _user_argument = click.argument("user_id", metavar="USER")
 _transfer_options = together(
     _user_argument,
@@ -42,7 +42,7 @@ def list_users(client: Client, search: str | None, **form: Any) -> None:
 @click.option("--ask-password", is_flag=True, help="Set a password too, for the web app.")
 @connected()
 def create(
-    client: Client, user_id: str, role: Role | None, ask_password: bool, as_json: bool
+    client: Client, user_id: str, role: UserRole | None, ask_password: bool, as_json: bool
 ) -> None:
     """Create a user, and show their API key."""
     made = client.create_user(user_id, _ask_password() if ask_password else None, role)
@@ -73,7 +73,7 @@ def password(client: Client, user_id: str, as_json: bool) -> None:
 @_user_argument
 @click.argument("role", type=_roles)
 @connected()
-def set_role(client: Client, user_id: str, role: Role, as_json: bool) -> None:
+def set_role(client: Client, user_id: str, role: UserRole, as_json: bool) -> None:
     """Give or take the operator's role."""
     output.report(client.change_user(user_id, role=role), as_json, f"{user_id} is now {role}.")
 

@@ -15,7 +15,7 @@ OrderStatus = Literal["open", "filled", "cancelled", "expired", "rejected"]
 MarketStatus = Literal["scheduled", "open", "paused", "closed", "settled"]
 Outcome = Literal["yes", "no", "void"]
 TimeInForce = Literal["gtc", "ioc", "fok"]
-Role = Literal["trader", "operator"]
+UserRole = Literal["trader", "operator"]
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -238,7 +238,7 @@ class SettlementPreview(Model, frozen=True):
 
 class User(Model, frozen=True):
     user_id: str
-    role: Role
+    role: UserRole
     suspended: bool
     created_at: datetime
 

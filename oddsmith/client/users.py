@@ -5,13 +5,13 @@ from typing import Any
 
 from oddsmith.client import messages, models
 from oddsmith.client.caller import Caller
-from oddsmith.client.models import Amount, Key, Role, Transferred, User
+from oddsmith.client.models import Amount, Key, Transferred, User, UserRole
 from oddsmith.client.request import Repeat, Request
 
 
 class Users(Caller):
     def create_user(
-        self, user_id: str, password: str | None = None, role: Role | None = None
+        self, user_id: str, password: str | None = None, role: UserRole | None = None
     ) -> models.NewUser:
         fields = {"user_id": user_id, "password": password, "role": role}
         return self.send(Request("POST /v1/users", models.NewUser, fields, Repeat.ONCE))
@@ -20,7 +20,7 @@ class Users(Caller):
         return self._list("/v1/users", User, q=search)
 
     def change_user(
-        self, user_id: str, *, role: Role | None = None, suspended: bool | None = None
+        self, user_id: str, *, role: UserRole | None = None, suspended: bool | None = None
     ) -> User:
         fields = {"user_id": user_id, "role": role, "suspended": suspended}
         return self.send(Request("PATCH /v1/users/{userId}", User, fields, Repeat.AGAIN))

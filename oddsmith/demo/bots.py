@@ -67,7 +67,7 @@ def step(maker: Client, taker: Client, market: str, percent: int) -> None:
 
 
 def wander(percent: int, home: int) -> int:
-    pulled = percent + random.gauss((home - percent) / 25, 0.9)
+    pulled = percent + random.gauss((home - percent) / 10, 0.6)
     return max(QUOTE_LEVELS + 1, min(round(pulled), 99 - QUOTE_LEVELS))
 
 
@@ -77,11 +77,11 @@ def main(url: str) -> None:
         if not operator.exchange().demo:
             raise SystemExit("The bots run only on a demo exchange.")
         maker, taker = (exits.enter_context(Client(url, key)) for key in set_up(operator))
-        percents = {market: home for market, (_, home) in MARKETS.items()}
         for count, (market, (_, home)) in enumerate(cycle(MARKETS.items())):
-            percents[market] = wander(percents[market], home)
             with suppress(errors.Temporary, errors.OutcomeUnknown):
-                step(maker, taker, market, percents[market])
+                # From the last trade, so that people move the price too.
+                last = maker.market(market).last_price
+                step(maker, taker, market, wander(home if last is None else int(last * 10), home))
             if count >= WARM_UP_STEPS * len(MARKETS):
                 time.sleep(PAUSE_S)
 

@@ -17,9 +17,9 @@ from oddsmith.sheets.cells import Conventions
 from oddsmith.sheets.table import BadLine, Row, fold, read_table
 from persistence.clock import now_ms
 from tasks import schemas
-from tasks.loading import load, whole
+from tasks.loading import full_schema, load
 
-_FIELDS = [str(field.data_key) for field in whole(schemas.CreateMarket).fields.values()]
+_FIELDS = [str(field.data_key) for field in full_schema(schemas.CreateMarket).fields.values()]
 _COLUMNS = {fold(name): name for name in _FIELDS} | {
     "id": "market",
     "marketid": "market",

@@ -28,9 +28,7 @@ def check_account_cache(report: Report, store: Store, connection: Connection) ->
     ]
     pipeline = store.redis.pipeline(transaction=False)
     for row in records:
-        is_user = isinstance(row, directory.User)
-        name = getattr(row, "id" if is_user else "digest")
-        pipeline.hget((directory.USER_PREFIX if is_user else directory.KEY_PREFIX) + name, "record")
+        pipeline.hget(directory.cache_key(row), "record")
     for row, encoded in zip(records, pipeline.execute(), strict=True):
         cached = msgspec.msgpack.decode(encoded, type=type(row)) if encoded else row
         if cached.version <= row.version:

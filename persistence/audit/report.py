@@ -8,7 +8,7 @@ from engine.records import Record
 
 _CASH_FIELDS = {
     "available", "locked", "price", "yes_cost", "no_cost", "realized_pnl", "fees_paid", "fees",
-    "deposited", "withdrawn", "cash",
+    "deposited", "withdrawn", "cash", "fee", "maker_price", "taker_price",
 }  # fmt: skip
 
 

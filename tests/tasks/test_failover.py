@@ -88,9 +88,9 @@ def test_the_fence_stops_a_wrong_token_and_a_wrong_head(new_exchange):
     entry, writes = b"entry", [("SET", "answer", "given")]
     for token, head in ((rival.token, 0), (ours.token, 1)):
         with pytest.raises(Fenced):
-            store.journal.commit(token, 60_000, head, writes, entry)
+            store.journal.commit(token, head, writes, entry)
     assert (store.journal.position().head, store.redis.get("answer")) == (0, None)
-    store.journal.commit(ours.token, 60_000, 0, writes, entry)
+    store.journal.commit(ours.token, 0, writes, entry)
     assert (store.journal.position().head, store.redis.get("answer")) == (1, b"given")
 
 

@@ -59,7 +59,7 @@ export function signUpPage({ query }) {
   const gift = `You start with ${cash(exchange.startingBalance)}${exchange.demo ? " in play money" : ""}.`;
   const userId = userIdField({ autocomplete: "username", hint: "Letters, digits and . _ - @ +" });
   async function signUp(values) {
-    await request("POST", "/v1/users", values, null).catch((error) => {
+    await request("POST", "/v1/users", { ...values, withKey: false }, null).catch((error) => {
       throw error.code === "ALREADY_EXISTS" ? invalid("userId", "is taken") : error;
     });
     await signIn(values, destination(query));

@@ -19,7 +19,8 @@ from tasks import measures
 from tasks.admission import MESSAGES, Caller, admit
 from tasks.celery_app import app
 from tasks.envelope import MIXED_TASK, Envelope
-from tasks.leader import NotLeading, leader
+from tasks.lead_step import leader
+from tasks.leader import NotLeading
 
 # Whoever can write to the broker can do anything, so is an operator.
 OUTSIDE_CALLER = Caller("(celery)", None, is_operator=True)

@@ -1,0 +1,135 @@
+"""Signing in and out, and API keys."""
+
+from datetime import datetime
+from operator import attrgetter
+
+import msgspec
+
+from app import passwords
+from app.routes.users import OneUser
+from app.routing import Call, Paged, Routes
+from engine.errors import Refusal
+from engine.replies import Payload, moment, moment_or_none
+from persistence import bulk, directory, tables, users
+from persistence.clock import now_ms
+from persistence.directory import KeyKind
+from persistence.paging import Page, Window
+from tasks import admission
+from tasks.fields import Choice, Text, Whole
+from tasks.schemas import ForUser
+
+routes = Routes("Sessions and keys")
+
+
+class Session(Payload):
+    user_id: str
+    key: str
+    expires_at: datetime
+
+
+class Key(Payload):
+    key_id: str
+    kind: KeyKind
+    label: str
+    created_at: datetime
+    expires_at: datetime | None
+
+
+class NewKey(Key):
+    api_key: str
+
+
+class Identity(Payload):
+    user_id: str | None
+    operator: bool
+    read_only: bool
+    suspended: bool
+
+
+class SignIn(OneUser):
+    password = Text(256, required=True)
+
+
+@routes.add("POST /v1/sessions", "open", Session, SignIn, status=201)
+def sign_in(call: Call, user_id: str, password: str) -> Session:
+    """Sign in. The reply's key works like any other, until it expires."""
+    wrong = Refusal("UNAUTHENTICATED", "the user id or the password is wrong")
+    matched = passwords.verify(call.desk.store, user_id, password, call.address)
+    if not matched:
+        raise wrong
+    expires_ms = now_ms() + call.desk.settings.session_hours * 3_600_000
+    with users.editing(call.desk.store, None) as edit:
+        if not edit.has_password(user_id, matched):  # A reset came while it was being checked.
+            raise wrong
+        secret, _ = edit.create_key(user_id, "session", expires_ms=expires_ms)
+    return Session(user_id, secret, moment(expires_ms))
+
+
+@routes.add("GET /v1/sessions", "user", Identity)
+def who_am_i(call: Call) -> Identity:
+    """Whose key this is, and what it may do."""
+    caller = call.caller
+    return Identity(caller.user_id, caller.is_operator, caller.read_only, caller.suspended)
+
+
+@routes.add("DELETE /v1/sessions", "user", Key)
+def sign_out(call: Call) -> Key:
+    """End the session that sends this."""
+    caller = call.caller
+    if not (caller.is_session and caller.user_id and caller.key_id):
+        raise Refusal("FORBIDDEN", "this key is not a session; revoke it under /v1/keys")
+    with users.editing(call.desk.store, None) as edit:
+        return _show_key(edit.revoke_key(caller.user_id, caller.key_id))
+
+
+class CreateKey(ForUser):
+    kind = Choice(("full", "read_only"), about="full unless given.")
+    label = Text(100)
+
+
+@routes.add("POST /v1/keys", "user", NewKey, CreateKey, status=201)
+def create_key(
+    call: Call, user_id: str | None = None, kind: KeyKind = "full", label: str = ""
+) -> NewKey:
+    """Make an API key. It is shown once."""
+    owner, operator = _key_owner(call, user_id)
+    with users.editing(call.desk.store, operator) as edit:
+        secret, key = edit.create_key(owner, kind, label)
+    return NewKey(**msgspec.structs.asdict(_show_key(key)), api_key=secret)
+
+
+class KeyFilter(Paged, ForUser):
+    pass
+
+
+@routes.add("GET /v1/keys", "user", Page[Key], KeyFilter)
+def list_keys(call: Call, window: Window, user_id: str | None = None) -> Page[Key]:
+    """Your working keys and sessions, newest first."""
+    query = window.of(users.live_keys(call.acting_for(user_id)), tables.keys.c.id)
+    with call.desk.store.database.reading() as connection:
+        return window.page(bulk.read(connection, directory.Key, query), attrgetter("id"), _show_key)
+
+
+class OneKey(ForUser):
+    key_id = Whole(1, 2**63 - 1, required=True)
+
+
+@routes.add("DELETE /v1/keys/{keyId}", "user", Key, OneKey)
+def revoke_key(call: Call, key_id: int, user_id: str | None = None) -> Key:
+    """Revoke a key or a session. It stops working everywhere within 2 seconds."""
+    owner, operator = _key_owner(call, user_id)
+    with users.editing(call.desk.store, operator) as edit:
+        return _show_key(edit.revoke_key(owner, key_id))
+
+
+def _key_owner(call: Call, user_id: str | None) -> tuple[str, str | None]:
+    """Whose keys are being changed, and the operator to record if they are another's."""
+    admission.require_writer(call.caller)
+    owner = call.acting_for(user_id)
+    return owner, None if owner == call.caller.user_id else call.operator
+
+
+def _show_key(row: directory.Key) -> Key:
+    return Key(
+        str(row.id), row.kind, row.label, moment(row.created_ms), moment_or_none(row.expires_ms)
+    )
