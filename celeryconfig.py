@@ -46,13 +46,12 @@ task_publish_retry = False
 
 # Workers outlast any outage, and tasks/celery_app.py makes them try again every second.
 broker_connection_retry_on_startup = True
-broker_connection_max_retries = None
 broker_channel_error_retry = True
 worker_consumer = "tasks.celery_app:ExchangeConsumer"
 
 # Flower is fed by events.
 worker_send_task_events = True
-# The fence and the cursors make a task that outlives its connection harmless.
-worker_cancel_long_running_tasks_on_connection_loss = False
+# It concerns only tasks that are acknowledged late, and ours are not. Set, it ends a warning.
+worker_cancel_long_running_tasks_on_connection_loss = True
 worker_disable_rate_limits = True
 worker_log_format = worker_task_log_format = "%(asctime)s %(levelname)s %(name)s: %(message)s"

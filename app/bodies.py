@@ -21,7 +21,9 @@ def read(environ: dict[str, Any]) -> bytes:
         raise _cut_short() from None
     if len(body) > MAX_BODY_BYTES:
         raise _too_large()
-    if stated and len(body) < stated:
+    # A chunked body that breaks off looks empty, and an empty DELETE cancels in every market.
+    is_lost = stated is None and not body and environ["REQUEST_METHOD"] == "DELETE"
+    if is_lost or len(body) < (stated or 0):
         raise _cut_short()
     return body
 

@@ -60,7 +60,7 @@ class Settings:
         )
         rate_limit = number("RATE_LIMIT", 1000)
         return cls(
-            redis_url=environ.get("REDIS_URL", ""),
+            redis_url=_redis_url(environ.get("REDIS_URL", "")),
             database_url=environ.get("DATABASE_URL", ""),
             operator_key=text("OPERATOR_KEY"),
             flower_password=text("FLOWER_PASSWORD"),
@@ -81,3 +81,13 @@ class Settings:
             access_log=flag("ACCESS_LOG"),
             demo=flag("DEMO"),
         )
+
+
+def _redis_url(url: str) -> str:
+    """Only the forms that redis-py and Celery both read, and read alike."""
+    if url and not url.startswith(("redis://", "rediss://")):
+        raise SetupError("REDIS_URL must begin with redis:// or rediss://")
+    if url.startswith("rediss://") and "ssl_cert_reqs=" not in url:
+        # Otherwise Celery would not check the server's certificate.
+        return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
+    return url

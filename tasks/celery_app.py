@@ -1,6 +1,8 @@
 """The Celery app: `celery -A tasks.celery_app worker`."""
 
 import logging
+import os
+import threading
 import time
 import warnings
 from typing import Any
@@ -23,6 +25,10 @@ log = logging.getLogger(__name__)
 
 # Celery warns at length when run as root, for fear of pickle, which we do not accept.
 warnings.filterwarnings("ignore", category=SecurityWarning)
+
+# Celery lets these override its configuration, and so REDIS_URL.
+for _name in ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND"):
+    os.environ.pop(f"CELERY_{_name}", None)
 
 envelope.register_serializer()
 app = Celery("oddsmith")
@@ -68,6 +74,17 @@ def app_on(redis_url: str) -> Celery:
 def consumes(queue: str) -> bool:
     """Whether this worker was started for the queue."""
     return queue in app.amqp.queues.consume_from
+
+
+@signals.worker_init.connect
+def _exit_when_a_thread_fails(**_: object) -> None:
+    """Without its lease keeper or its watcher, a worker would look alive and do nothing."""
+
+    def exit_worker(failure: threading.ExceptHookArgs) -> None:
+        log.critical("A thread failed; exiting", exc_info=failure.exc_value)
+        os._exit(1)
+
+    threading.excepthook = exit_worker
 
 
 @signals.after_setup_logger.connect

@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from celery import chain, signals
@@ -67,7 +68,7 @@ def wait_for_database(store: Store) -> None:
         position = store.journal.position()
 
 
-@signals.worker_ready.connect
+@signals.celeryd_after_setup.connect
 def _start_watcher(**_: object) -> None:
     if consumes(PERSISTENCE_QUEUE):
         threading.Thread(target=_watch, name="watcher", daemon=True).start()
@@ -86,4 +87,7 @@ def _watch() -> None:
             store.redis.blpop(HURRY, PAUSE_S)
         except (RedisError, KombuError, OSError) as error:
             log.warning("Cannot watch the journal: %s", error)
+            # A Redis that is out of memory takes no tasks, and only a trim can free it.
+            with suppress(*STORE_ERRORS):
+                catch_up.drain(store)
             time.sleep(1)

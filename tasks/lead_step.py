@@ -46,6 +46,7 @@ class Lead(bootsteps.StartStopStep):
         self._timer: Any = None
 
     def start(self, consumer: Any) -> None:
+        gc.collect()  # What the last connection left behind is no longer young.
         consumer.task_consumer.cancel_by_queue(MATCHING_QUEUE)
         self._timer = consumer.timer.call_repeatedly(CHECK_INTERVAL_S, self._check, (consumer,))
 

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from marshmallow import ValidationError
 
@@ -23,6 +24,10 @@ from tasks.schemas import ForUser
 
 MAX_STREAMS = 1000
 MAX_ID_LENGTH = 128
+LOOKUP_S = 3
+
+T = TypeVar("T")
+_lookup_threads = ThreadPoolExecutor(32)
 
 
 class Auth(ForUser):
@@ -85,15 +90,18 @@ class Session:
             if "method" in message:
                 await self._method(message.pop("method"))(message_id, message)
             else:
-                await self.pipeline.add(message_id, self._admit(name, message))
+                await self.pipeline.add(message_id, await self._admit(name, message))
         except Refusal as refusal:
             await self._refuse(message_id, refusal)
         except STORE_ERRORS:
             await self._refuse(message_id, Refusal("UNAVAILABLE", "try again shortly"))
 
-    def _admit(self, name: object, message: dict[str, Any]) -> Request:
+    async def _admit(self, name: object, message: dict[str, Any]) -> Request:
         self._desk.require(self.caller, "public")
-        return self._desk.admit(self.caller, name, admission.data_of(message))
+        data = admission.data_of(message)
+        if self.caller and self.caller.is_operator:  # Only an operator can name another user.
+            return await _look_up(self._desk.admit, self.caller, name, data)
+        return self._desk.admit(self.caller, name, data)
 
     async def _refuse(self, message_id: object, refusal: Refusal) -> None:
         self._desk.store.counters.add(measures.of_error("websocket", refusal.code))
@@ -110,10 +118,10 @@ class Session:
         fields = load(Auth, data)
         if self.caller:
             raise invalid("method", "auth has been done; open another connection for another key")
-        caller = await asyncio.to_thread(self._desk.identify, fields["key"])
+        caller = await _look_up(self._desk.identify, fields["key"])
         user_id, cancels = caller.user_id, fields.get("cancel_on_disconnect", False)
         if cancels or "user_id" in fields:
-            user_id = await asyncio.to_thread(self._desk.acting_for, caller, fields.get("user_id"))
+            user_id = await _look_up(self._desk.acting_for, caller, fields.get("user_id"))
         if cancels and user_id:
             admission.require_writer(caller)
             watch = watches.new_watch(user_id)
@@ -146,6 +154,15 @@ class Session:
         if "user" in streams and self.user_id is None:
             raise invalid("userId", "is required in auth, to say whose stream the operator wants")
         return [f"user@{self.user_id}" if name == "user" else name for name in streams]
+
+
+async def _look_up(find: Callable[..., T], *args: object) -> T:
+    """Run what may reach SQL on threads of its own, since a database that hangs keeps them."""
+    try:
+        async with asyncio.timeout(LOOKUP_S):
+            return await asyncio.get_running_loop().run_in_executor(_lookup_threads, find, *args)
+    except TimeoutError:
+        raise Refusal("UNAVAILABLE", "the database does not answer; nothing was done") from None
 
 
 def _take_id(message: object) -> str | int | None:

@@ -7,6 +7,7 @@ from unittest.mock import Mock
 import pytest
 
 from app import passwords
+from app.routes import keys as key_routes
 from app.routes import users as user_routes
 from engine.errors import Refusal
 from oddsmith.local.scratch import wait_for
@@ -106,7 +107,7 @@ def test_an_operators_reset_ends_every_session(exchange, member):
 
 @pytest.mark.parametrize(
     ("handler", "fields"),
-    [(user_routes.sign_in, {"password": PASSWORD}),
+    [(key_routes.sign_in, {"password": PASSWORD}),
      (user_routes.set_password, {"password": "taken over", "current_password": PASSWORD})],
 )  # fmt: skip
 def test_a_password_that_is_reset_while_being_checked_proves_nothing(

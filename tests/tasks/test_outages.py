@@ -3,6 +3,7 @@
 from oddsmith.local.scratch import wait_for
 from tasks import status
 from tasks.auditing import run_audit
+from tests.app.stream.sockets import socket_to
 from tests.harness import ok, refusal
 from tests.tasks.test_failover import initiate
 
@@ -72,3 +73,33 @@ def test_past_each_bound_orders_are_refused_and_cancels_still_work(new_exchange)
     exchange.start("persistence")
     exchange.wait_until_saved()
     ok(user.order(market, "yes", 1, 1))
+
+
+def test_a_redis_that_is_out_of_memory_is_freed_by_saving_the_journal(new_exchange):
+    exchange = new_exchange(processes=("web", "matcher"))
+    market, user, redis = exchange.market(), exchange.user(), exchange.store.redis
+    order = {"market": market, "side": "yes", "price": 1, "quantity": 1, "timeInForce": "ioc"}
+    for _ in range(100):
+        ok(user.post("/v1/batch", [{"type": "CREATE_ORDER", "data": order}] * 500))
+    redis.config_set(
+        "maxmemory", redis.info()["used_memory"] - redis.memory_usage("journal", 0) // 3
+    )
+    assert user.order(market, "yes", 1, 1).status_code in (503, 504)
+
+    exchange.start("persistence")
+    exchange.wait_until_saved()
+    exchange.wait_until_ready()
+    ok(user.order(market, "yes", 1, 1))
+
+
+def test_a_frozen_database_does_not_hold_up_the_feeds(new_exchange):
+    exchange = new_exchange("postgresql", processes=("web", "matcher", "stream"))
+    market, user = exchange.market(), exchange.user()
+    unknown = {"type": "GET_ACCOUNT", "data": {"userId": "stranger"}}
+    with socket_to(exchange, exchange.operator) as operator, socket_to(exchange) as watcher:
+        watcher.subscribe(f"depth@{market}")
+        assert operator.ask(**unknown)[1]["code"] == "NOT_FOUND"
+        exchange.processes["postgres"].freeze()
+        assert operator.ask(**unknown)[1]["code"] == "UNAVAILABLE"
+        ok(user.order(market, "yes", 1, 1))
+        watcher.follow_to(ok(user.get(f"/v1/markets/{market}/depth")))
