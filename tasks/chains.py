@@ -18,7 +18,9 @@ from tasks import status
 from tasks.celery_app import PERSISTENCE_QUEUE, app, consumes
 
 # Between rounds, so that each has a good many rows. A reader who is waiting cuts it short.
-PAUSE_S = 0.25
+PAUSE_S = 0.5
+# With this many rows waiting, rounds follow each other closely.
+BUSY_ROWS, BUSY_PAUSE_S = 50_000, 0.05
 HURRY = "hurry"
 READ_WAIT_S = 3.0
 
@@ -84,7 +86,9 @@ def _watch() -> None:
             if not store.redis.llen(PERSISTENCE_QUEUE):
                 for steps in (TRADE_ADDED, ORDER_UPDATE):
                     chain(step.clone() for step in steps).apply_async(ignore_result=True)
-            store.redis.blpop(HURRY, PAUSE_S)
+            is_busy = store.journal.position().unsaved_rows > BUSY_ROWS
+            can_hurry = is_busy and not status.problem(store, "persistence")
+            store.redis.blpop(HURRY, BUSY_PAUSE_S if can_hurry else PAUSE_S)
         except (RedisError, KombuError, OSError) as error:
             log.warning("Cannot watch the journal: %s", error)
             # A Redis that is out of memory takes no tasks, and only a trim can free it.
