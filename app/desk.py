@@ -1,6 +1,7 @@
 """The front desk, shared by HTTP and WebSocket: who is calling, and may they go ahead."""
 
 import hmac
+import logging
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -18,7 +19,7 @@ from tasks.admission import Access, Caller
 from tasks.envelope import Request
 from tasks.sender import Sender
 
-MIN_OPERATOR_KEY_LENGTH = 8
+STRONG_KEY_LENGTH = 16
 
 _ROOT = Caller(ROOT_OPERATOR, None, is_operator=True)
 
@@ -27,8 +28,10 @@ class Desk:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.settings = settings = store.settings
-        if len(settings.operator_key) < MIN_OPERATOR_KEY_LENGTH:
+        if not settings.operator_key:
             raise SetupError("set ODDSMITH_OPERATOR_KEY to a long random secret")
+        if len(settings.operator_key) < STRONG_KEY_LENGTH:
+            logging.getLogger(__name__).warning("ODDSMITH_OPERATOR_KEY is short enough to guess")
         self.sender = Sender(store)
         self._operator_digest = digest_of(settings.operator_key)
         rate, public_rate = settings.rate_limit, settings.public_rate_limit

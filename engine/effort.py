@@ -14,10 +14,11 @@ FREE_ROWS = 200
 
 class Effort:
     def __init__(self) -> None:
+        self.is_limited = True
         self._rested_at_ms: dict[str, int] = {}
 
     def require(self, who: str, now_ms: int) -> None:
-        if self._rested_at_ms.get(who, 0) > now_ms + BURST_MS:
+        if self.is_limited and self._rested_at_ms.get(who, 0) > now_ms + BURST_MS:
             raise Refusal("UNAVAILABLE", f"too many large requests for {who}; ask again shortly")
 
     def charge(self, who: str, now_ms: int, rows: int) -> None:

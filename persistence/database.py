@@ -97,5 +97,7 @@ def _prepare_sqlite(connection: Any, _record: object) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA cache_size = -32768")
+    # Index pages are written again and again; fewer checkpoints copy them fewer times.
+    connection.execute("PRAGMA wal_autocheckpoint = 10000")
     # SQLite's own lower() knows only ASCII.
     connection.create_function("lower", 1, str.lower, deterministic=True)

@@ -1,5 +1,6 @@
 """The two chains on the persistence queue, and the watcher that starts them when SQL is behind."""
 
+import gc
 import logging
 import threading
 import time
@@ -73,6 +74,7 @@ def wait_for_database(store: Store) -> None:
 @signals.celeryd_after_setup.connect
 def _start_watcher(**_: object) -> None:
     if consumes(PERSISTENCE_QUEUE):
+        gc.set_threshold(100_000)  # A step makes rows by the thousand, and none is a cycle.
         threading.Thread(target=_watch, name="watcher", daemon=True).start()
 
 

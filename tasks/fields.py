@@ -9,7 +9,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, ClassVar, TypeVar
 
-from marshmallow import ValidationError, fields
+from marshmallow import ValidationError, fields, missing
 
 from engine import money
 
@@ -27,6 +27,12 @@ class Field(fields.Field[T]):
     def __init__(self, json_schema: dict[str, Any], about: str = "", **options: Any) -> None:
         super().__init__(**options)
         self.json_schema = json_schema | ({"description": about} if about else {})
+
+    def deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
+        """These fields have no validators or hooks, and looking for any costs more than they do."""
+        if value is missing or value is None:
+            return super().deserialize(value, *args, **kwargs)
+        return self._deserialize(value, None, None)
 
 
 class Fixed(Field[int]):

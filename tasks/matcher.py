@@ -64,6 +64,7 @@ class Matcher:
         self._half_changed, self._exchange = True, Exchange()
         self._head, stored = recovery.recover(self._store)
         self._exchange = Exchange(stored, self._store.settings.max_open_orders)
+        self._exchange.state.effort.is_limited = bool(self._store.settings.rate_limit)
         self._writer, self._half_changed = position.writer, False
         self.next_due_ms = self._exchange.next_due_ms()
         log.info(
