@@ -1,13 +1,13 @@
 """The messages of the public streams. Each stream numbers its messages without gaps."""
 
-from collections import defaultdict
+from collections import Counter
 
 from msgspec import Struct
 
 from engine import markets, replies
 from engine.book import Book
 from engine.money import price_number
-from engine.records import Stats, Trade
+from engine.records import Stats
 from engine.replies import price_or_none
 from engine.state import Touched
 
@@ -77,20 +77,14 @@ def status(market: replies.Market, seq: int) -> dict[str, object]:
 
 
 def _report_trades(touched: Touched) -> None:
-    by_market: defaultdict[str, list[Trade]] = defaultdict(list)
-    for trade in touched.trades:
-        by_market[trade.market].append(trade)
-    for market, trades in by_market.items():
-        stream, first_seq = (
-            f"trade@{market}",
-            touched.books[market].stats.trade_count - len(trades) + 1,
-        )
-        for seq, row in enumerate(trades, first_seq):
-            price, is_bid = price_number(row.price), replies.is_buyer_maker(row)
-            data = TradeMessage(
-                str(row.id), price, str(row.quantity), is_bid, market, row.time_ms, seq
-            )
-            touched.feed.append((stream, data))
+    """In the order in which they happened, across markets too."""
+    counts = Counter(trade.market for trade in touched.trades)
+    seqs = {name: touched.books[name].stats.trade_count - count for name, count in counts.items()}
+    for row in touched.trades:
+        market, price, is_bid = row.market, price_number(row.price), replies.is_buyer_maker(row)
+        seq = seqs[market] = seqs[market] + 1
+        data = TradeMessage(str(row.id), price, str(row.quantity), is_bid, market, row.time_ms, seq)
+        touched.feed.append((f"trade@{market}", data))
 
 
 def _report_ticker(touched: Touched, book: Book) -> None:
