@@ -11,6 +11,7 @@ from persistence.database import Database
 from persistence.directory import Directory
 from persistence.inbox import Inbox
 from persistence.journal import Journal
+from persistence.problems import Problems
 from persistence.settings import Settings, SetupError
 
 # What using a store can raise when Redis or the database is away or is not what it should be.
@@ -25,6 +26,7 @@ class Store:
         self.journal = Journal(self.redis)
         self.inbox = Inbox(self.redis, settings)
         self.directory = Directory(self.redis, self.database)
+        self.problems = Problems(self.redis)
         self.counters = Counters(self.redis)
 
     def close(self) -> None:

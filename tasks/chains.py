@@ -30,14 +30,13 @@ log = logging.getLogger(__name__)
 
 def _step(name: str, run: Callable[[Store], int | None]) -> Any:
     def task() -> str:
-        store = store_from_environment()
+        store, source = store_from_environment(), f"persistence {name}"
         try:
             entries = run(store)
-        except STORE_ERRORS as error:
-            status.report_problem(store, "persistence", error)
+        except Exception as error:
+            status.report_failure(store, source, "SQL cannot be written", error)
             return "failed; the next round tries again"
-        if entries:
-            status.clear_problem(store, "persistence")
+        store.problems.clear(source)
         return "done" if entries is None else f"{entries} entries"
 
     return (
@@ -89,7 +88,7 @@ def _watch() -> None:
                 for steps in (TRADE_ADDED, ORDER_UPDATE):
                     chain(step.clone() for step in steps).apply_async(ignore_result=True)
             is_busy = store.journal.position().unsaved_rows > BUSY_ROWS
-            can_hurry = is_busy and not status.problem(store, "persistence")
+            can_hurry = is_busy and not store.problems.of("persistence")
             store.redis.blpop(HURRY, BUSY_PAUSE_S if can_hurry else PAUSE_S)
         except (RedisError, KombuError, OSError) as error:
             log.warning("Cannot watch the journal: %s", error)

@@ -62,7 +62,7 @@ class Leader:
             except Exception as error:
                 self._retry_at = time.monotonic() + RETRY_INTERVAL_S
                 self.step_down()
-                status.report_problem(self._store, "matcher", error)
+                status.report_failure(self._store, "matcher", "The matcher cannot trade", error)
         return self._holds_lease
 
     def step_down(self) -> None:
@@ -98,7 +98,7 @@ class Leader:
         finally:
             self._heard_at, self._is_recovering = time.monotonic(), False
         self._store.counters.add({measures.TAKEOVERS: 1})
-        status.clear_problem(self._store, "matcher")
+        self._store.problems.clear("matcher")
         log.info("Leading")
 
     def _keep_lease(self) -> None:
@@ -134,7 +134,7 @@ class Leader:
                 if second % WARNING_INTERVAL_S == 0:
                     for warning in status.backlog(self._store).warnings:
                         log.warning(warning)
-                if status.problem(self._store, "persistence"):
+                if self._store.problems.of("persistence"):
                     recovery.require_joined(self._store)
             except SetupError:
                 self._doubts_history = True

@@ -1,13 +1,6 @@
 """The exchange's health, as any process can read it from Redis."""
 
-import logging
-import time
-from contextlib import suppress
 from itertools import accumulate
-from typing import Literal
-
-from redis import RedisError
-from sqlalchemy.exc import DBAPIError
 
 from engine.commands import Tick
 from engine.errors import Refusal
@@ -15,21 +8,15 @@ from engine.replies import Payload
 from persistence import dead_letters, inbox, lease
 from persistence.clock import now_ms
 from persistence.counters import RECENT_S
+from persistence.problems import cause_of
 from persistence.store import STORE_ERRORS, Store
 from tasks import measures
 from tasks.celery_app import MATCHING_QUEUE, PERSISTENCE_QUEUE
 from tasks.sender import MAX_QUEUED_MESSAGES, Sender
 
-Part = Literal["matcher", "persistence"]
-
-PROBLEM_TTL_S = 15
-PROBLEM_LOG_INTERVAL_S = 10
 STALLED_S = 10
 # A backlog is worth a warning at this share of the size at which orders are refused.
 WARNING_SHARE = 0.25
-
-log = logging.getLogger(__name__)
-_logged_at: dict[Part, float] = {}
 
 
 class Backlog(Payload):
@@ -81,8 +68,9 @@ def backlog(store: Store) -> Backlog:
 
 
 def read(store: Store, sender: Sender) -> Status:
-    problems = _problems(store, sender)
+    problems, warnings = _problems(store, sender)
     behind, leader, recent = backlog(store), lease.holder(store.redis), store.counters.recent()
+    behind.warnings += warnings
     commands = list(measures.labelled(recent, "command"))
     orders = sum(count for labels, count in commands if labels == ["CREATE_ORDER", "OK"])
     latencies = measures.latency_buckets(recent)
@@ -100,42 +88,29 @@ def read(store: Store, sender: Sender) -> Status:
     )
 
 
-def problem(store: Store, part: Part) -> str | None:
-    text: bytes | None = store.redis.get(f"problem:{part}")
-    return text.decode() if text else None
+def report_failure(store: Store, source: str, job: str, error: Exception) -> None:
+    """Say in the log and in the status why a job cannot be done."""
+    unexpected = None if isinstance(error, STORE_ERRORS) else error
+    store.problems.report_and_log(source, f"{job}: {cause_of(error)}", unexpected)
 
 
-def report_problem(store: Store, part: Part, error: Exception) -> None:
-    """Say in the log, now and then, and in the status why a part cannot do its work."""
-    cause = error.orig if isinstance(error, DBAPIError) else error
-    job = "The matcher cannot trade" if part == "matcher" else "SQL cannot be written"
-    text = f"{job}: {' '.join(str(cause).split())}"
-    if time.monotonic() - _logged_at.get(part, -PROBLEM_LOG_INTERVAL_S) >= PROBLEM_LOG_INTERVAL_S:
-        _logged_at[part] = time.monotonic()
-        log.error(text, exc_info=not isinstance(error, STORE_ERRORS))
-    with suppress(RedisError):
-        store.redis.set(f"problem:{part}", text, ex=PROBLEM_TTL_S)
-
-
-def clear_problem(store: Store, part: Part) -> None:
-    _logged_at.pop(part, None)
-    with suppress(RedisError):
-        store.redis.delete(f"problem:{part}")
-
-
-def _problems(store: Store, sender: Sender) -> list[str]:
-    found = []
+def _problems(store: Store, sender: Sender) -> tuple[list[str], list[str]]:
+    """What makes the exchange unhealthy, and what is only worth a warning."""
+    obstacle = None
     try:
         sender.ask(Tick())
     except Refusal as refusal:
-        cause = refusal.message.partition(";")[0].partition(":")[0]
-        found.append(problem(store, "matcher") or f"No command gets through: {cause}")
+        obstacle = refusal.message.partition(";")[0].partition(":")[0]
+    reported = store.problems.current()
+    matcher = reported.pop("matcher", None)
+    found = [problem.text for problem in reported.values() if not problem.is_warning]
+    if obstacle:
+        found.insert(0, matcher.text if matcher else f"No command gets through: {obstacle}")
     behind_s = (now_ms() - (store.journal.oldest_time_ms() or now_ms())) // 1000
-    if cause_of_lag := problem(store, "persistence"):
-        found.append(cause_of_lag)
-    elif behind_s >= STALLED_S:
+    if behind_s >= STALLED_S and not any(source.startswith("persistence") for source in reported):
         found.append(f"SQL is {behind_s} s behind; is a persistence worker running?")
-    return found
+    warnings = [problem.text for problem in reported.values() if problem.is_warning]
+    return list(dict.fromkeys(found)), warnings
 
 
 def _percentile(buckets: list[int], share: float) -> int | None:

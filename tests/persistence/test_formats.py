@@ -11,7 +11,6 @@ from pathlib import Path
 
 from oddsmith.local.scratch import wait_for
 from persistence import journal, schema
-from tasks import status
 from tasks.auditing import run_audit
 from tests.harness import ok
 from tests.oddsmith.commands import oddsmith
@@ -73,6 +72,6 @@ def test_a_journal_in_a_newer_format_is_refused(new_exchange):
     exchange.store.redis.xadd(journal.STREAM, {99: b"from the future"}, id="1-0")
     exchange.store.redis.hset(journal.STATE, "head", 1)
     exchange.start("matcher")
-    problem = wait_for(lambda: status.problem(exchange.store, "matcher"), "the matcher to refuse")
+    problem = wait_for(lambda: exchange.store.problems.of("matcher"), "the matcher to refuse")
     assert "in format 99" in problem
     assert "run the newer version" in problem

@@ -4,7 +4,6 @@ import pytest
 
 from oddsmith.local.scratch import wait_for
 from persistence import catch_up
-from tasks import status
 from tasks.auditing import run_audit
 from tests.harness import Caller, ok, refusal
 from tests.oddsmith.commands import oddsmith
@@ -32,7 +31,7 @@ def test_after_redis_is_lost_the_matcher_waits_for_a_repair(new_exchange, databa
     exchange.store.redis.flushall()
     exchange.start("persistence")
 
-    problem = wait_for(lambda: status.problem(exchange.store, "matcher"), "the matcher to refuse")
+    problem = wait_for(lambda: exchange.store.problems.of("matcher"), "the matcher to refuse")
     assert "run `oddsmith repair`" in problem
     assert refusal(a.order(market, "yes", 1, 1))[0] in (503, 504)
     assert oddsmith("repair", env=exchange.environment, stdin="n\n").returncode == 1
@@ -93,7 +92,7 @@ def test_a_deleted_database_stops_trading_until_it_is_restored(new_exchange, tmp
         return statuses[-1] == 503
 
     wait_for(is_refused, "trading to stop")
-    problem = wait_for(lambda: status.problem(exchange.store, "matcher"), "the matcher to say why")
+    problem = wait_for(lambda: exchange.store.problems.of("matcher"), "the matcher to say why")
     assert "is missing" in problem
     assert "`oddsmith restore" in oddsmith("audit", env=exchange.environment).stderr
     restored = oddsmith("restore", file, "--yes", env=exchange.environment)
@@ -113,6 +112,6 @@ def test_a_matcher_that_cannot_read_its_state_answers_nothing(new_exchange):
         connection.exec_driver_sql("UPDATE orders SET price = '6,0' WHERE status = 'open'")
     exchange.stop("matcher")
     exchange.start("matcher")
-    wait_for(lambda: status.problem(exchange.store, "matcher"), "the matcher to refuse")
+    wait_for(lambda: exchange.store.problems.of("matcher"), "the matcher to refuse")
     assert refusal(a.get("/v1/account"))[0] in (503, 504)
     assert not ok(exchange.operator.get("/v1/status"))["healthy"]

@@ -18,7 +18,7 @@ def test_trading_goes_on_without_the_database_and_sql_catches_up(new_exchange):
     assert a.cash() == (988, 0)
     assert refusal(a.get("/v1/statement")) == (503, "UNAVAILABLE")
     assert "SQL cannot be written" in wait_for(
-        lambda: status.problem(exchange.store, "persistence"), "news"
+        lambda: exchange.store.problems.of("persistence"), "news"
     )
 
     # With its memory still right, the leader needs no database to come back after Redis does.
