@@ -5,6 +5,7 @@ import shlex
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from importlib.resources import files
@@ -16,6 +17,8 @@ import psutil
 # Each process group holds a small shell that waits on a pipe from us. When we die, even by
 # kill -9, the pipe closes and the shell kills its group.
 _TETHER = 'exec 3<&0 </dev/null; (trap "" TERM INT; read -r _ <&3; kill -9 0) & exec 3<&-; exec '
+FREEZE_WAIT_S = 30
+_STILL = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
 
 
 def procfile() -> dict[str, str]:
@@ -60,7 +63,12 @@ class Process:
         self._popen.send_signal(number)
 
     def freeze(self) -> None:
-        self._signal_family(signal.SIGSTOP)
+        """Returns once every thread has stopped, which is some time after the signal is sent."""
+        give_up_at = time.monotonic() + FREEZE_WAIT_S
+        while self.exit_code() is None and not _freeze_tree(self.pid):
+            if time.monotonic() > give_up_at:
+                raise TimeoutError(f"waited {FREEZE_WAIT_S} s for process {self.pid} to freeze")
+            time.sleep(0.001)
 
     def thaw(self) -> None:
         self._signal_family(signal.SIGCONT)
@@ -87,3 +95,22 @@ class Process:
                 with suppress(psutil.Error):
                     if process.name() != "sh":
                         process.send_signal(number)
+
+
+def _freeze_tree(pid: int) -> bool:
+    """Whether all are stopped by now. A parent goes first, so that it can start no new child."""
+    try:
+        process = psutil.Process(pid)
+        if process.name() == "sh":
+            return False  # It has yet to start its command.
+        process.suspend()
+        # Only Linux shows the state of each thread.
+        ids = [thread.id for thread in process.threads()] if psutil.LINUX else [pid]
+        if any(psutil.Process(each).status() not in _STILL for each in ids):
+            return False
+        children = [child.pid for child in process.children() if child.name() != "sh"]
+    except psutil.ZombieProcess:
+        return True
+    except psutil.NoSuchProcess:
+        return False  # A thread or a child has just ended, so look again.
+    return not [child for child in children if not _freeze_tree(child)]

@@ -18,6 +18,7 @@ from sqlalchemy.exc import OperationalError
 from oddsmith.folder import DataFolder
 from oddsmith.local import ports, private_redis, scratch_postgres
 from oddsmith.local.process import Process, procfile
+from oddsmith.local.steppable_clock import SteppableClock
 from persistence import schema
 from persistence.settings import Settings
 from persistence.store import Store
@@ -44,9 +45,15 @@ class ScratchExchange:
     """
 
     def __init__(
-        self, database: DatabaseKind = "sqlite", settings: Mapping[str, str] | None = None
+        self,
+        database: DatabaseKind = "sqlite",
+        settings: Mapping[str, str] | None = None,
+        *,
+        steppable_clock: bool = False,
     ) -> None:
         self.database = database
+        self._wants_clock = steppable_clock
+        self._clock: SteppableClock | None = None
         self.operator_key = secrets.token_hex(16)
         self.commands = procfile()
         self.processes: dict[str, Process] = {}
@@ -106,6 +113,15 @@ class ScratchExchange:
             if process := self.processes.pop(name, None):
                 process.end()
 
+    def step_clock(self, seconds: float) -> None:
+        """Set the wall clock of its Python processes so far from true time. 0 puts it right.
+
+        Redis, PostgreSQL and the calling process stay on true time.
+        """
+        if self._clock is None:
+            raise RuntimeError("make the exchange with steppable_clock=True, and enter it")
+        self._clock.step(seconds)
+
     def wait_until_ready(self, web: str = "web") -> None:
         with httpx.Client(trust_env=False, timeout=10) as http:
             wait_for(lambda: http.get(f"{self.url(web)}/readyz").is_success, "the exchange")
@@ -118,6 +134,9 @@ class ScratchExchange:
 
     def _start_servers(self) -> None:
         self.path = self._new_directory()
+        if self._wants_clock:
+            self._clock = SteppableClock(self.path / "clock-offset")
+            self.environment |= self._clock.environment
         self.commands["redis"], self.environment["REDIS_URL"] = private_redis.prepare(
             DataFolder(self.path), self.port("redis")
         )
