@@ -8,17 +8,25 @@ from contextlib import suppress
 from redis import RedisError
 
 from oddsmith.local.scratch import ScratchExchange, wait_for
+from oddsmith.local.small_disk import SmallDisk
 from persistence import lease
 from tasks.celery_app import MATCHING_QUEUE
 
 # How often a fault follows the last at once, while the exchange is still recovering.
 OVERLAP_SHARE = 0.25
+YEAR_S = 365 * 86_400
+CLOCK_STEPS_S = {"a year ahead": YEAR_S, "a year behind": -YEAR_S}
 
 
 class Saboteur:
     def __init__(
-        self, exchange: ScratchExchange, rng: random.Random, acknowledged: Callable[[], int]
+        self,
+        exchange: ScratchExchange,
+        disk: SmallDisk | None,
+        rng: random.Random,
+        acknowledged: Callable[[], int],
     ) -> None:
+        self._disk = disk
         self._exchange = exchange
         self._rng = rng
         self._acknowledged = acknowledged
@@ -40,12 +48,15 @@ class Saboteur:
         wanted = self._acknowledged() + 20
 
         def has_traded() -> bool:
-            for name, process in list(self._exchange.processes.items()):
-                if process.exit_code() is not None:
-                    self._exchange.start(name)
+            self._restart_the_dead()
             return self._acknowledged() >= wanted
 
         wait_for(has_traded, "trading to resume")
+
+    def _restart_the_dead(self) -> None:
+        for name, process in list(self._exchange.processes.items()):
+            if process.exit_code() is not None:
+                self._exchange.start(name)
 
     def _all_faults(self) -> list[tuple[Callable[[str], None], str]]:
         servers = [name for name in ("redis", "postgres") if name in self._exchange.processes]
@@ -56,6 +67,8 @@ class Saboteur:
             (self._stop_cleanly, "leader"),
             (self._freeze_past_lease, "leader"),
             (self._repeat_messages, "leader"),
+            *((self._step_clock, step) for step in CLOCK_STEPS_S),
+            *([(self._fill_disk, "everything")] if self._disk else []),
         ]
 
     def _kill(self, target: str) -> None:
@@ -98,6 +111,20 @@ class Saboteur:
                     redis.lpush(MATCHING_QUEUE, *waiting)
 
         self._while_frozen(target, repeat)
+
+    def _step_clock(self, target: str) -> None:
+        self._exchange.step_clock(CLOCK_STEPS_S[target])
+        time.sleep(self._rng.uniform(0.5, 4))
+        self._exchange.step_clock(0)
+
+    def _fill_disk(self, _target: str) -> None:
+        """Redis exits when it cannot write, and PostgreSQL may. They restart on the full disk."""
+        assert self._disk
+        with self._disk.full():
+            for _ in range(2):
+                time.sleep(self._rng.uniform(0.2, 1))
+                self._restart_the_dead()
+        self._restart_the_dead()
 
     def _while_frozen(self, target: str, action: Callable[[], None]) -> None:
         process = self._exchange.processes[self._find(target)]

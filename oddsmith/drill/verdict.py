@@ -12,8 +12,12 @@ from engine.records import Market, Movement, Order, Trade
 from oddsmith.drill.traffic import Notebook
 from persistence import bulk, dead_letters, tables
 from persistence.audit.report import Report
+from persistence.clock import now_ms
 from persistence.store import Store
 from tasks.auditing import run_audit
+
+# The guarantees ask no more of clocks than this.
+CLOCK_SLACK_MS = 1000
 
 
 @dataclass
@@ -38,16 +42,16 @@ class _Stored:
             self.orders = {row.id: row for row in bulk.read(sql, Order, select(tables.orders))}
             self.markets = {row.id: row for row in bulk.read(sql, Market, select(tables.markets))}
             self.movements = bulk.read(sql, Movement, select(tables.movements))
-            trades = bulk.read(sql, Trade, select(tables.trades).order_by("id"))
+            self.trades = bulk.read(sql, Trade, select(tables.trades).order_by("id"))
         self.tagged: defaultdict[tuple[str, object], list[int]] = defaultdict(list)
         for order in self.orders.values():
             self.tagged[order.user_id, order.client_order_id or order.expires_ms].append(order.id)
         self.taken: defaultdict[int, list[object]] = defaultdict(list)
-        for trade in trades:
+        for trade in self.trades:
             self.taken[trade.taker_order_id].append(msgspec.to_builtins(replies.order_fill(trade)))
 
 
-def judge(store: Store, books: list[Notebook]) -> Verdict:
+def judge(store: Store, books: list[Notebook], started_ms: int) -> Verdict:
     verdict = Verdict(audit=run_audit(store))
     if verdict.audit and verdict.audit.users_compared_live < verdict.audit.users:
         verdict.faults.append("The audit could not compare every account with the matcher")
@@ -57,7 +61,24 @@ def judge(store: Store, books: list[Notebook]) -> Verdict:
         verdict.faults += book.faults
         _check_orders(verdict, book, stored)
         _check_money(verdict, book, stored)
+    _check_times(verdict, stored, range(started_ms - CLOCK_SLACK_MS, now_ms() + CLOCK_SLACK_MS))
     return verdict
+
+
+def _check_times(verdict: Verdict, stored: _Stored, span_ms: range) -> None:
+    orders = stored.orders.values()
+    times_ms = {
+        "orders": [ms for order in orders for ms in {order.created_ms, order.updated_ms}],
+        "trades": [trade.time_ms for trade in stored.trades],
+        "movements": [movement.time_ms for movement in stored.movements],
+    }
+    for rows, found in times_ms.items():
+        verdict.checked["times"] += len(found)
+        if wrong := [ms for ms in found if ms not in span_ms]:
+            verdict.faults.append(
+                f"{len(wrong)} times of {rows} lie outside the drill, "
+                f"such as {replies.moment(wrong[0]).isoformat()}"
+            )
 
 
 def _check_orders(verdict: Verdict, book: Notebook, stored: _Stored) -> None:

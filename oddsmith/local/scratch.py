@@ -50,8 +50,10 @@ class ScratchExchange:
         settings: Mapping[str, str] | None = None,
         *,
         steppable_clock: bool = False,
+        parent_folder: Path | None = None,
     ) -> None:
         self.database = database
+        self._parent_folder = parent_folder
         self._wants_clock = steppable_clock
         self._clock: SteppableClock | None = None
         self.operator_key = secrets.token_hex(16)
@@ -155,7 +157,8 @@ class ScratchExchange:
         schema.migrate(self.store.database)
 
     def _new_directory(self) -> Path:
-        return Path(self._exits.enter_context(tempfile.TemporaryDirectory(prefix="oddsmith-")))
+        directory = tempfile.TemporaryDirectory(prefix="oddsmith-", dir=self._parent_folder)
+        return Path(self._exits.enter_context(directory))
 
     def _end_all(self) -> None:
         self.kill(*(name for name in list(self.processes) if name != "postgres"))

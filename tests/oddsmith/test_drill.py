@@ -1,7 +1,10 @@
 import shutil
 from pathlib import Path
 
+from oddsmith.drill.verdict import judge
+from persistence.clock import now_ms
 from tests.oddsmith.commands import oddsmith
+from tests.persistence.books import trade_a_little
 
 PACKAGES = ("app", "engine", "oddsmith", "persistence", "tasks")
 
@@ -24,3 +27,21 @@ def test_the_drill_fails_when_ids_are_forgotten(tmp_path):
     assert result.returncode == 1
     assert "FAILED" in result.stdout
     assert "Sent again" in result.stdout or "moved money twice" in result.stdout
+
+
+def test_the_verdict_fails_on_a_time_outside_the_drill(new_exchange):
+    started_ms, exchange = now_ms(), new_exchange()
+    trade_a_little(exchange)
+    exchange.wait_until_saved()
+    assert judge(exchange.store, [], started_ms).passed
+
+    with exchange.store.database.writing() as connection:
+        for change in (
+            "orders SET updated_ms = updated_ms + 3600000",
+            "trades SET time_ms = time_ms + 3600000",
+            "movements SET time_ms = time_ms - 3600000",
+        ):
+            connection.exec_driver_sql(f"UPDATE {change}")
+    faults = " ".join(judge(exchange.store, [], started_ms).faults)
+    for rows in ("orders", "trades", "movements"):
+        assert f"times of {rows} lie outside the drill" in faults
