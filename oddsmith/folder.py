@@ -1,17 +1,21 @@
 """The data folder of `oddsmith up`: its secrets, and what other commands need to find it."""
 
+import fcntl
 import json
 import os
 import secrets
+import tempfile
 from pathlib import Path
 from typing import Any
 
-import psutil
+# With less free space than this, Redis would stop again at once.
+MIN_ROOM_BYTES = 1 << 20
 
 
 class DataFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().resolve()
+        self._running_lock: int | None = None
 
     @classmethod
     def default(cls, demo: bool = False) -> "DataFolder":
@@ -46,9 +50,20 @@ class DataFolder:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(self.path / name)
+        # Until its folder is synced too, a power cut can undo the replacement.
+        folder = os.open(draft.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+    def require_room(self) -> None:
+        """Raise OSError if the disk is full. Only a real write shows quotas and reserved space."""
+        with tempfile.TemporaryFile(dir=self.path) as file:
+            file.write(os.urandom(MIN_ROOM_BYTES))  # Zeros could be compressed away.
 
     def last_run(self) -> dict[str, Any]:
-        """What `up` last recorded: its `url`, `pid` and `started`, the `pids` of its processes,
+        """What `up` last recorded: its `url` and `pid`, the `pids` of its processes,
         the settings that it was `given` and the whole `environment` that it made of them.
         """
         try:
@@ -58,17 +73,22 @@ class DataFolder:
         return run
 
     def record_run(self, **run: object) -> None:
-        own = psutil.Process()
-        self.write("run.json", json.dumps(run | {"pid": own.pid, "started": own.create_time()}))
+        """From now until this process ends, the folder counts as running."""
+        self.write("run.json", json.dumps(run | {"pid": os.getpid()}))
+        if self._running_lock is None:
+            self._running_lock = os.open(self.path / "running", os.O_CREAT | os.O_RDWR, 0o600)
+            fcntl.flock(self._running_lock, fcntl.LOCK_EX)
 
     def is_used(self) -> bool:
         return bool(self.last_run()) or (self.path / "exchange.db").exists()
 
     def is_running(self) -> bool:
-        run = self.last_run()
+        """A lock ends with its process, whatever the clock does and whoever gets the pid next."""
         try:
-            process = psutil.Process(run["pid"])
-            is_same = abs(process.create_time() - run["started"]) < 2
-            return bool(is_same and process.status() != psutil.STATUS_ZOMBIE)
-        except (KeyError, psutil.Error):
-            return False
+            with open(self.path / "running", "rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return bool(self.last_run())
+        except FileNotFoundError:
+            pass
+        return False
