@@ -5,17 +5,20 @@ import os
 import threading
 import time
 import warnings
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import msgspec
 from celery import Celery, signals
 from celery.exceptions import SecurityWarning
+from celery.loaders.app import AppLoader
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 
 from engine import replies
 from engine.errors import Refusal
-from tasks import envelope
+from tasks import envelope, pulse
 
 MATCHING_QUEUE = "matching"
 PERSISTENCE_QUEUE = "persistence"
@@ -30,8 +33,17 @@ warnings.filterwarnings("ignore", category=SecurityWarning)
 for _name in ("BROKER_URL", "BROKER_READ_URL", "BROKER_WRITE_URL", "RESULT_BACKEND"):
     os.environ.pop(f"CELERY_{_name}", None)
 
+
+class _Loader(AppLoader):
+    def import_from_cwd(
+        self, module: str, imp: object = None, package: str | None = None
+    ) -> ModuleType:
+        """Celery would prefer the current folder, where a stranger's files could hide ours."""
+        return import_module(module, package)
+
+
 envelope.register_serializer()
-app = Celery("oddsmith")
+app = Celery("oddsmith", loader=_Loader)
 app.config_from_object("celeryconfig")
 
 
@@ -65,7 +77,7 @@ class ExchangeConsumer(Consumer):
 
 def app_on(redis_url: str) -> Celery:
     """An app for sending to a given exchange, which need not be the environment's."""
-    sending = Celery("oddsmith", set_as_current=False)
+    sending = Celery("oddsmith", loader=_Loader, set_as_current=False)
     sending.config_from_object("celeryconfig")
     sending.conf.update(broker_url=redis_url, result_backend=None)
     return sending
@@ -85,6 +97,11 @@ def _exit_when_a_thread_fails(**_: object) -> None:
         os._exit(1)
 
     threading.excepthook = exit_worker
+
+
+@signals.worker_init.connect
+def _start_pulse(**_: object) -> None:
+    pulse.start()
 
 
 @signals.after_setup_logger.connect

@@ -1,6 +1,7 @@
 """Proving that the books are right, and getting back from a loss."""
 
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -10,11 +11,12 @@ from engine.replies import moment
 from oddsmith.cli.options import data_dir_option, json_option, yes_option
 from oddsmith.cli.servers import opened_store, plain_errors
 from oddsmith.drill import run_drill
+from oddsmith.local.redis_files import DamagedFiles
 from oddsmith.local.scratch import DatabaseKind
 from persistence import backup as backups
+from persistence import catch_up, cursors, schema
 from persistence import dead_letters as letters
 from persistence import repair as repairs
-from persistence import schema
 from persistence.audit.report import Report
 from persistence.store import Store
 from tasks.auditing import run_audit
@@ -53,11 +55,14 @@ def backup(file: Path, data_dir: Path | None) -> None:
 @yes_option
 def restore(file: Path, data_dir: Path | None, yes: bool) -> None:
     """The target may be SQLite or PostgreSQL, whichever the backup came from."""
-    with opened_store(data_dir, may_be_new=True) as store:
+    salvage = _Salvage(yes)
+    with opened_store(data_dir, may_be_new=True, consent=salvage.ask) as store:
         cursor = backups.restore(store, file)
         click.echo(f"Restored the database up to {_entry(cursor.seq, cursor.totals.time_ms)}.")
         repairs.clear_account_cache(store)
-        if damage := repairs.assess(store):
+        if salvage.damage:
+            salvage.finish(store, salvage.damage)
+        elif damage := repairs.assess(store):
             if store.journal.position().head:
                 _confirm_loss(damage, yes)
             repairs.repair(store)
@@ -71,9 +76,13 @@ def repair(data_dir: Path | None, yes: bool) -> None:
     """It names the last entry that survives before it changes anything. If nothing was lost and
     no matcher is running, it only rebuilds the views in Redis.
     """
-    with opened_store(data_dir) as store:
+    salvage = _Salvage(yes)
+    with opened_store(data_dir, consent=salvage.ask) as store:
         schema.require_current(store.database)
-        if damage := repairs.assess(store):
+        if salvage.damage:
+            salvage.finish(store, salvage.damage)
+            click.echo("Repaired. The exchange can start.")
+        elif damage := repairs.assess(store):
             _confirm_loss(damage, yes)
             repairs.repair(store)
             click.echo("Repaired. A matcher that is running will start to trade by itself.")
@@ -121,6 +130,45 @@ def drill(faults: int, seed: int | None, clients: int, database: DatabaseKind) -
         _show_audit(verdict.audit)
     click.echo("Passed: nothing was lost or doubled." if verdict.passed else "FAILED")
     raise SystemExit(0 if verdict.passed else 1)
+
+
+class _Salvage:
+    """The way back when the private Redis cannot load its files."""
+
+    def __init__(self, yes: bool) -> None:
+        self._yes = yes
+        self.damage: DamagedFiles | None = None
+
+    def ask(self, damage: DamagedFiles) -> None:
+        click.echo(
+            f"Redis's files are damaged: {damage.cause}.\n"
+            "A copy of them will be kept. What the database has survives, and so does what Redis "
+            "can still read.\nAnything else is lost."
+        )
+        if not (self._yes or click.confirm("Go on?")):
+            raise click.ClickException("nothing was changed, and the exchange still cannot start")
+        self.damage = damage
+
+    def finish(self, store: Store, damage: DamagedFiles) -> None:
+        if repairs.assess(store):
+            # What is left is out of date: the orders in its inbox may have run since.
+            store.redis.flushdb()
+        else:
+            _save_readable_entries(store)
+        # Even if the two join up, entries past the damage used ids that must not be used again.
+        repairs.repair(store)
+        damage.files.finish_repair()
+        with store.database.reading() as connection:
+            cursor = cursors.read(connection)["orders"]
+        click.echo(f"What survives ends at {_entry(cursor.seq, cursor.totals.time_ms)}.")
+
+
+def _save_readable_entries(store: Store) -> None:
+    """Unlike `catch_up.drain`, this ends at an entry that is missing or garbled."""
+    for step in (catch_up.save_trades, catch_up.save_candles, catch_up.save_orders):
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            while step(store):
+                pass
 
 
 def _clear(store: Store, ids: tuple[str, ...]) -> None:

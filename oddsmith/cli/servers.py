@@ -11,6 +11,7 @@ from redis import RedisError
 from sqlalchemy.exc import DBAPIError
 
 from oddsmith.folder import DataFolder
+from oddsmith.local.redis_files import Consent
 from oddsmith.local.supervisor import Supervisor
 from persistence.settings import Settings, SetupError
 from persistence.store import Store
@@ -51,7 +52,9 @@ def used_folder(data_dir: Path | None) -> DataFolder:
 
 
 @contextmanager
-def opened_store(data_dir: Path | None, may_be_new: bool = False) -> Iterator[Store]:
+def opened_store(
+    data_dir: Path | None, may_be_new: bool = False, consent: Consent | None = None
+) -> Iterator[Store]:
     """The exchange's servers. If it is stopped, its private Redis runs for the time being."""
     with plain_errors(), ExitStack() as exits:
         os.umask(0o077)
@@ -74,6 +77,6 @@ def opened_store(data_dir: Path | None, may_be_new: bool = False) -> Iterator[St
             else:
                 given = {**run.get("given", os.environ), **named}
                 supervisor = Supervisor(folder, given, threading.Event())
-                exits.enter_context(supervisor.holding_folder())
+                exits.enter_context(supervisor.holding_folder(consent))
                 environment = supervisor.environment
         yield exits.enter_context(closing(Store(Settings.read(environment), REDIS_TIMEOUT_S)))

@@ -10,6 +10,7 @@ from itertools import cycle
 from oddsmith.client import Client, errors, messages
 from oddsmith.client.models import Side
 from persistence.settings import Settings
+from tasks import pulse
 
 # Each market's question, and the chance that the bots first give it, in percent.
 MARKETS = {
@@ -72,6 +73,7 @@ def wander(percent: int, home: int) -> int:
 
 
 def main(url: str) -> None:
+    pulse.start()
     with ExitStack() as exits:
         operator = exits.enter_context(Client(url, Settings.read().operator_key))
         if not operator.exchange().demo:

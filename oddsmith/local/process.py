@@ -70,6 +70,11 @@ class Process:
                 raise TimeoutError(f"waited {FREEZE_WAIT_S} s for process {self.pid} to freeze")
             time.sleep(0.001)
 
+    def is_frozen(self) -> bool:
+        with suppress(psutil.Error):
+            return bool(psutil.Process(self.pid).status() == psutil.STATUS_STOPPED)
+        return False
+
     def thaw(self) -> None:
         self._signal_family(signal.SIGCONT)
 

@@ -1,5 +1,6 @@
-"""Runs the Procfile's processes on one data folder, and restarts any that dies."""
+"""Runs the Procfile's processes on one data folder, and replaces any that dies or hangs."""
 
+import errno
 import fcntl
 import os
 import re
@@ -8,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO
 from urllib.parse import quote, unquote
@@ -17,7 +19,10 @@ from redis import RedisError
 
 from oddsmith.folder import DataFolder
 from oddsmith.local import ports, private_redis
+from oddsmith.local.probes import PROBES, Address, Probe
 from oddsmith.local.process import Process, procfile
+from oddsmith.local.redis_files import Consent, RedisFiles
+from oddsmith.local.watchdog import ROUND_S, Watchdog
 from persistence import redis_server
 from persistence.settings import Settings, SetupError
 
@@ -28,6 +33,8 @@ SQLITE = "sqlite:///"
 GRACE_S = 8
 MIN_RESTART_INTERVAL_S = 1.0
 LOCK_WAIT_S = 2.0
+# Celery and Granian import from their current folder, so they get an empty one.
+WORKING_FOLDER = "empty"
 
 
 class Supervisor:
@@ -48,18 +55,28 @@ class Supervisor:
         self._running: dict[str, Process] = {}
         self._started_at: dict[str, float] = {}
         self._lock_file = -1
+        self._local_host = ""
+        self._watchdog = Watchdog()
+        self._redis_files = RedisFiles(folder, partial(_say, "redis"))
+        self._next_round_at = 0.0
+        self._is_recorded = True
+        self._obstacles: dict[str, str] = {}
 
     @contextmanager
-    def holding_folder(self) -> Iterator[None]:
+    def holding_folder(self, consent: Consent | None = None) -> Iterator[None]:
         """Own the data folder, with Redis running. Every process has ended when this is left."""
         Settings.read(self.environment)
-        self._lock_folder()
+        with self._explaining_file_errors():
+            self._lock_folder()
         try:
-            self._choose_database()
-            if "REDIS_URL" not in self.environment:
-                self._start_private_redis()
+            with self._explaining_file_errors():
+                self.folder.require_room()
+                self._choose_database()
+                if "REDIS_URL" not in self.environment:
+                    self._start_private_redis(consent)
             yield
         finally:
+            self._watchdog.close()
             for names in STOP_ORDER:
                 stopping = [self._running.pop(name) for name in names if name in self._running]
                 for process in stopping:
@@ -70,6 +87,100 @@ class Supervisor:
 
     def start_exchange(self, host: str, port: int) -> None:
         """Start every process, and return once a command gets through."""
+        with self._explaining_file_errors():
+            self._configure(host, port)
+            release = self._spawn("release", self._commands.pop("release"))
+            self._wait("the release step", lambda: release.exit_code() is not None)
+            release.end()
+            if release.exit_code():
+                raise SetupError("the exchange was not started, for the reason above")
+            for name in self._commands:
+                if name != "redis":
+                    self.start(name)
+            self._record_run()
+        with httpx.Client(trust_env=False, timeout=6) as http:
+            self._wait("the matcher", lambda: _answers(http, f"{self.url}/readyz"))
+        stream_port, flower_port = self._ports["stream"], self._ports["flower"]
+        self._wait("the gateway", lambda: ports.is_listening(self._local_host, stream_port))
+        self._wait("Flower", lambda: ports.is_listening("127.0.0.1", flower_port))
+
+    def start(self, name: str, command: str | None = None) -> None:
+        self._commands[name] = command or self._commands[name]
+        self._started_at[name] = time.monotonic()
+        if name == "redis":
+            # On a full disk Redis would take requests, and then die before it answered them.
+            self.folder.require_room()
+            self._redis_files.check()
+        address = Address(self._local_host, self._ports.get(name, 0), self.environment["REDIS_URL"])
+        probe = PROBES[name](address)
+        try:
+            self._running[name] = self._spawn(name, self._commands[name], probe)
+        except OSError:
+            probe.close()
+            raise
+        self._watchdog.watch(name, self._running[name], probe)
+        self._is_recorded = False
+
+    def supervise(self) -> None:
+        """Until told to stop, or until Redis's files turn out to be damaged."""
+        while not self._stop.wait(0.2):
+            self._replace_the_hung()
+            for name, process in list(self._running.items()):
+                if process.exit_code() is not None:
+                    process.end()
+                    self._restart(name, process)
+            if not self._is_recorded:
+                with self._outlasting_file_errors("write run.json"):
+                    self._record_run()
+
+    def _replace_the_hung(self) -> None:
+        if time.monotonic() < self._next_round_at:
+            return
+        for name in self._watchdog.next_round():
+            _say("up", f"{name} has stopped answering; killing it")
+            self._running[name].end()
+            self._restart(name, self._running[name])
+        self._watchdog.report(self.environment["REDIS_URL"])
+        self._next_round_at = time.monotonic() + ROUND_S
+
+    def _restart(self, name: str, ended: Process) -> None:
+        if time.monotonic() - self._started_at[name] >= MIN_RESTART_INTERVAL_S:
+            with self._outlasting_file_errors(f"restart {name}"):
+                self.start(name)
+                _say("up", f"{name} ended with code {ended.exit_code()}; restarting it")
+
+    def _record_run(self) -> None:
+        pids = {name: process.pid for name, process in self._running.items()}
+        self.folder.record_run(
+            url=self.url, given=self._given, environment=self.environment, pids=pids
+        )
+        self._is_recorded = True
+
+    @contextmanager
+    def _explaining_file_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise SetupError(self._explain(error)) from None
+
+    @contextmanager
+    def _outlasting_file_errors(self, job: str) -> Iterator[None]:
+        """For a job that is tried again and again. It says once what is in the way."""
+        try:
+            yield
+        except OSError as error:
+            if self._obstacles.get(job) != (obstacle := self._explain(error)):
+                self._obstacles[job] = obstacle
+                _say("up", f"waiting to {job}: {obstacle}")
+        else:
+            self._obstacles.pop(job, None)
+
+    def _explain(self, error: OSError) -> str:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return f"the disk that holds {self.folder.path} is full; free some space on it"
+        return f"cannot use {error.filename or self.folder.path} for data: {error.strerror}"
+
+    def _configure(self, host: str, port: int) -> None:
         self._ports = {name: port + offset for name, offset in PORT_OFFSETS.items()}
         for name, number in self._ports.items():
             if problem := ports.problem("127.0.0.1" if name == "flower" else host, number):
@@ -77,7 +188,7 @@ class Supervisor:
                     f"port {number}, for {name}, cannot be used: {problem}. "
                     "Choose another with --port; the two after it are needed too."
                 )
-        local_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        self._local_host = local_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         self.url = f"http://{f'[{local_host}]' if ':' in host else local_host}:{port}"
         defaults = {
             "ODDSMITH_FLOWER_URL": f"http://127.0.0.1:{self._ports['flower']}/",
@@ -88,45 +199,9 @@ class Supervisor:
         fixed = {"ODDSMITH_HOST": host, "ODDSMITH_STREAM_PORT": str(self._ports["stream"])}
         self.environment = defaults | self.environment | fixed
 
-        release = self._spawn("release", self._commands.pop("release"))
-        self._wait("the release step", lambda: release.exit_code() is not None)
-        release.end()
-        if release.exit_code():
-            raise SetupError("the exchange was not started, for the reason above")
-        for name in self._commands:
-            if name != "redis":
-                self.start(name)
-        with httpx.Client(trust_env=False, timeout=6) as http:
-            self._wait("the matcher", lambda: _answers(http, f"{self.url}/readyz"))
-        self._wait("the gateway", lambda: ports.is_listening(local_host, self._ports["stream"]))
-        self._wait("Flower", lambda: ports.is_listening("127.0.0.1", self._ports["flower"]))
-
-    def start(self, name: str, command: str | None = None) -> None:
-        self._commands[name] = command or self._commands[name]
-        self._running[name] = self._spawn(name, self._commands[name])
-        self._started_at[name] = time.monotonic()
-        if self.url:
-            pids = {name: process.pid for name, process in self._running.items()}
-            self.folder.record_run(
-                url=self.url, given=self._given, environment=self.environment, pids=pids
-            )
-
-    def supervise(self) -> None:
-        while not self._stop.wait(0.2):
-            for name, process in list(self._running.items()):
-                may_restart = time.monotonic() - self._started_at[name] >= MIN_RESTART_INTERVAL_S
-                if process.exit_code() is not None:
-                    process.end()
-                    if may_restart:
-                        _say("up", f"{name} ended with code {process.exit_code()}; restarting it")
-                        self.start(name)
-
     def _lock_folder(self) -> None:
-        try:
-            self.folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._lock_file = os.open(self.folder.path / "lock", os.O_CREAT | os.O_RDWR, 0o600)
-        except OSError as error:
-            raise SetupError(f"cannot use {self.folder.path} for data: {error.strerror}") from None
+        self.folder.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._lock_file = os.open(self.folder.path / "lock", os.O_CREAT | os.O_RDWR, 0o600)
         # Our processes share the lock. If we were killed, they need a moment to follow.
         give_up_at = time.monotonic() + LOCK_WAIT_S
         while time.monotonic() < give_up_at:
@@ -150,7 +225,7 @@ class Supervisor:
         if not url or url.startswith(SQLITE):
             self.environment["DATABASE_URL"] = SQLITE + quote(str(file))
 
-    def _start_private_redis(self) -> None:
+    def _start_private_redis(self, consent: Consent | None) -> None:
         # The port stays the same if it can, for operators' own Celery apps.
         config = self.folder.path / "redis.conf"
         known = re.search(r"^port (\d+)", config.read_text(), re.M) if config.exists() else None
@@ -159,25 +234,47 @@ class Supervisor:
             self.folder, ports.free() if ports.problem("127.0.0.1", port) else port
         )
         self.environment["REDIS_URL"] = url
-        self.start("redis", command)
-        with redis_server.connect(url) as client:
-            self._wait("Redis", lambda: _pings(client))
+        # Left to itself, Redis would drop all that follows a damaged length, and keep no copy.
+        self._commands["redis"] = f"{command} --aof-load-truncated no"
+        self._redis_files.load(self._try_to_start_redis, consent)
 
-    def _spawn(self, name: str, command: str) -> Process:
+    def _try_to_start_redis(self) -> bool:
+        self.start("redis")
+        with redis_server.connect(self.environment["REDIS_URL"]) as client:
+            while not _pings(client):
+                if self._running["redis"].exit_code() is not None:
+                    self._running.pop("redis").end()
+                    return False
+                if self._stop.wait(0.05):
+                    raise KeyboardInterrupt
+        return True
+
+    def _spawn(self, name: str, command: str, probe: Probe | None = None) -> Process:
         own = {
             "PORT": str(self._ports.get(name, "")),
             "PYTHONUNBUFFERED": "1",
             # Flower keeps its recent tasks over a clean restart.
             "FLOWER_PERSISTENT": "true",
-            "FLOWER_DB": "flower-tasks",
+            "FLOWER_DB": str(self.folder.path / "flower-tasks"),
+            **(probe.environment if probe else {}),
         }
         environment = {**os.environ, **self.environment, **own}
-        process = Process(command, environment, self.folder.path, inherited_files=[self._lock_file])
+        directory = self.folder.path if name == "redis" else self.folder.path / WORKING_FOLDER
+        lent = probe.files if probe else ()
+        try:
+            directory.mkdir(exist_ok=True)
+            process = Process(
+                command, environment, directory, inherited_files=[self._lock_file, *lent]
+            )
+        finally:
+            for file in lent:
+                os.close(file)
         threading.Thread(target=_relay, args=(name, process.output), daemon=True).start()
         return process
 
     def _wait(self, what: str, is_done: Callable[[], bool]) -> None:
         while not is_done():
+            self._replace_the_hung()
             for name, process in self._running.items():
                 if process.exit_code() is not None:
                     log = self.folder.path / "redis.log"

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx
 import psutil
@@ -14,6 +15,7 @@ from oddsmith.local.scratch import wait_for
 from tests.harness import Caller
 
 PROGRAM = (sys.executable, "-m", "oddsmith")
+SCRIPT = (str(Path(sys.executable).with_name("oddsmith")),)
 
 
 def environment(extra=None):
@@ -23,9 +25,9 @@ def environment(extra=None):
     return clean | {"XDG_DATA_HOME": "/nonexistent"} | (extra or {})
 
 
-def oddsmith(*args, env=None, stdin="", timeout=120, cwd=None):
+def oddsmith(*args, env=None, stdin="", timeout=120, cwd=None, program=PROGRAM):
     return subprocess.run(
-        [*PROGRAM, *map(str, args)],
+        [*program, *map(str, args)],
         env=environment(env),
         input=stdin,
         capture_output=True,
@@ -39,16 +41,17 @@ def oddsmith(*args, env=None, stdin="", timeout=120, cwd=None):
 class Up:
     """`oddsmith up`, running for the length of a with block."""
 
-    def __init__(self, data_dir, *args, port=None, env=None):
+    def __init__(self, data_dir, *args, port=None, env=None, cwd=None, log_folder=None):
         self.data_dir, self.port = data_dir, port or ports.free(3)
-        self._log = data_dir.parent / f"up-{self.port}.log"
+        self._cwd = cwd
+        self._log = (log_folder or data_dir.parent) / f"up-{self.port}.log"
         self._args = ["up", "--data-dir", str(data_dir), "--port", str(self.port), *args]
         self._env = environment(env)
 
     def __enter__(self):
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*PROGRAM, *self._args], env=self._env, stdout=log, stderr=log
+                [*PROGRAM, *self._args], env=self._env, cwd=self._cwd, stdout=log, stderr=log
             )
         self.http = httpx.Client(
             base_url=f"http://127.0.0.1:{self.port}", trust_env=False, timeout=30
