@@ -92,7 +92,9 @@ class RedisFiles:
         # Each try begins with `check`, which reads why the last one failed, and mends it or raises.
         if any(try_to_start() for _ in range(2)):
             return
-        said = " ".join(line.partition(" # ")[2] for line in self._last_words()[-2:])
+        # Redis begins every run with WARNING lines on tuning the kernel.
+        reasons = [line for line in self._last_words() if " # WARNING" not in line]
+        said = " ".join(line.partition(" # ")[2] for line in reasons[-2:])
         self.check()
         raise SetupError(f"Redis did not start; see {self.log}. {said}".strip())
 
