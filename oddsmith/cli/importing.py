@@ -13,6 +13,7 @@ from oddsmith.client import Client, messages
 from oddsmith.client.errors import Invalid, OddsmithError, OutcomeUnknown
 from oddsmith.client.models import Market
 from oddsmith.sheets.cells import Conventions
+from oddsmith.sheets.table import BadLine, Ignored, decode
 
 if TYPE_CHECKING:
     from oddsmith.sheets.markets import NewMarket
@@ -42,7 +43,8 @@ def _read_zone(_: click.Context, __: click.Parameter, name: str | None) -> ZoneI
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Check and show the markets, and create none.")
 @click.option("--skip-existing", is_flag=True, help="Pass over rows whose market exists.")
-@click.option("--ignore-column", "ignored", multiple=True, metavar="NAME", help="May be repeated.")
+@click.option("--ignore-column", multiple=True, metavar="NAME", help="May be repeated.")
+@click.option("--ignore-unknown-columns", is_flag=True, help="Pass over all that are not known.")
 @click.option("--timezone", "zone", callback=_read_zone, help="Of times that name no zone.")
 @click.option("--time-of-day", type=click.DateTime(["%H:%M"]), help="For dates that have none.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2030.")
@@ -54,7 +56,8 @@ def import_markets(
     file: Path,
     dry_run: bool,
     skip_existing: bool,
-    ignored: tuple[str, ...],
+    ignore_column: tuple[str, ...],
+    ignore_unknown_columns: bool,
     time_of_day: datetime | None,
     encoding: str,
     as_json: bool,
@@ -68,12 +71,11 @@ def import_markets(
     from oddsmith.sheets.markets import MarketSheet  # It loads the server's rules, which is slow.
 
     conventions = Conventions(time_of_day=time_of_day.time() if time_of_day else None, **spelling)
+    ignored = Ignored(ignore_column, ignore_unknown_columns)
     existing = (market.market for market in client.markets())
     sheet = MarketSheet(_read(file, encoding), conventions, ignored, existing, skip_existing)
     if sheet.problems:
-        by_line = {f"line {line}": causes for line, causes in sheet.problems.items()}
-        lines = [f"{line}: {cause}" for line, causes in by_line.items() for cause in causes]
-        raise Invalid("\n".join([f"no market was created from {file}", *lines]), by_line)
+        raise _refusal(file, sheet.problems)
     for heading in sheet.unread_columns:
         click.echo(f"The column {heading!r} is not read.", err=True)
     if not dry_run:
@@ -88,14 +90,17 @@ def import_markets(
 
 def _read(file: Path, encoding: str) -> str:
     try:
-        return file.read_text(encoding)
-    except LookupError:
+        return decode(file.read_bytes(), encoding)
+    except BadLine as bad:
+        raise _refusal(file, {bad.line: [bad.problem]}) from None
+    except (LookupError, UnicodeError):  # The second is from codecs that are not for files.
         raise click.BadParameter(f"{encoding} is not known", param_hint="--encoding") from None
-    except UnicodeError:
-        raise Invalid(
-            f"{file} is not {encoding} text; save it as CSV UTF-8, or name its encoding, "
-            "as in --encoding cp1252 or --encoding utf-16"
-        ) from None
+
+
+def _refusal(file: Path, problems: dict[int, list[str]]) -> Invalid:
+    by_line = {f"line {line}": causes for line, causes in problems.items()}
+    lines = [f"{line}: {cause}" for line, causes in by_line.items() for cause in causes]
+    return Invalid("\n".join([f"no market was created from {file}", *lines]), by_line)
 
 
 def _create(client: Client, markets: "list[NewMarket]") -> None:

@@ -1,7 +1,7 @@
 """A sheet of markets, tried out on the server's own schema and on an engine in memory."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
@@ -14,7 +14,7 @@ from engine.exchange import Exchange
 from engine.markets import create_market
 from oddsmith.sheets import cells
 from oddsmith.sheets.cells import Conventions
-from oddsmith.sheets.table import BadLine, Row, fold, read_table
+from oddsmith.sheets.table import BadLine, Ignored, Layout, Row, fold, read_table
 from persistence.clock import now_ms
 from tasks import schemas
 from tasks.loading import full_schema, load
@@ -28,6 +28,7 @@ _COLUMNS = {fold(name): name for name in _FIELDS} | {
     "opens": "opensAt",
     "closes": "closesAt",
 }
+_LAYOUT = Layout(_COLUMNS, ("market", "title"), ("title", "description", "resolutionSource"))
 _READERS: dict[str, Callable[[str, Conventions], object]] = {
     "title": lambda text, _: " ".join(text.split()),  # A cell may be wrapped by hand.
     "payout": cells.read_amount,
@@ -60,7 +61,7 @@ class MarketSheet:
         self,
         text: str,
         conventions: Conventions,
-        ignored: Collection[str] = (),
+        ignored: Ignored | None = None,
         existing: Iterable[str] = (),
         skip_existing: bool = False,
     ) -> None:
@@ -72,7 +73,7 @@ class MarketSheet:
         self._existing = {market.lower(): market for market in existing}
         self._lines: dict[str, int] = {}
         try:
-            rows, self.unread_columns = read_table(text, _COLUMNS, ("market", "title"), ignored)
+            rows, self.unread_columns = read_table(text, _LAYOUT, ignored or Ignored())
         except BadLine as bad:
             self.problems[bad.line] = [bad.problem]
             return
@@ -84,8 +85,8 @@ class MarketSheet:
 
     def _take(self, row: Row) -> list[str]:
         """Keep the row's market. Returns all that is wrong with it."""
-        if row.strays:
-            return [f"{row.strays[0]!r} is under no heading; quote a cell that holds the separator"]
+        if row.problem:
+            return [row.problem]
         market = row.cells.get("market", "")
         if self._skip_existing and self._existing.get(market.lower()) == market:
             self.skipped.append(market)

@@ -6,11 +6,15 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
+
+from oddsmith.sheets.cuts import Cell, splits_number, splits_sentence
 
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 50
+
+_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 
 
 class BadLine(Exception):
@@ -19,10 +23,25 @@ class BadLine(Exception):
         self.line, self.problem = line, problem
 
 
+class Layout(NamedTuple):
+    """The columns of one kind of sheet."""
+
+    columns: Mapping[str, str]  # The column that each folded heading stands for.
+    required: Collection[str]
+    free_text: Collection[str]  # Those whose cells may hold a comma, unlike an id.
+
+
+class Ignored(NamedTuple):
+    """The columns that the user has said to pass over."""
+
+    headings: Collection[str] = ()
+    all_unknown: bool = False
+
+
 class Row(NamedTuple):
     line: int
     cells: dict[str, str]  # By column, without the empty ones.
-    strays: list[str]  # Cells under no heading.
+    problem: str | None  # Why the cells may be under the wrong headings.
 
 
 class Table(NamedTuple):
@@ -30,44 +49,85 @@ class Table(NamedTuple):
     unread: list[str]  # The headings of the columns that were passed over.
 
 
+class _Record(NamedTuple):
+    line: int  # On which it starts.
+    cells: list[str]
+    source: str  # As in the file, with its quotes.
+    separator: str
+
+    def joint(self, left: str, right: str) -> str | None:
+        """What stands between two neighbouring cells, or None if either is empty or quoted."""
+        source = re.sub(r" ?([,;]) +", r"\1 ", self.source)
+        for joint in (self.separator, f"{self.separator} "):
+            if left and right and f"{left}{joint}{right}" in source:
+                return joint
+        return None
+
+
 def fold(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
-def read_table(
-    text: str, columns: Mapping[str, str], required: Collection[str], ignored: Collection[str]
-) -> Table:
-    """`columns` gives the column that each folded heading stands for."""
+def decode(content: bytes, encoding: str) -> str:
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(encoding, "replace")
+        raise BadLine(
+            len(re.split(r"\r\n?|\n", before)),
+            f"the byte 0x{error.object[error.start]:02X} is not {encoding} text; save the file as "
+            "CSV UTF-8, or name its encoding, as in --encoding cp1252 or --encoding utf-16",
+        ) from None
+
+
+def read_table(text: str, layout: Layout, ignored: Ignored) -> Table:
     text = text.removeprefix("\ufeff")
-    separator, header_line, headings = _find_header(text, columns, required)
+    if _JSON_START.match(text):
+        raise BadLine(1, f"this is JSON; save it as CSV with {_the_columns(layout.required)}")
+    header = _find_header(text, layout)
     records = [
-        (line, cells)
-        for line, cells in _records(text, separator)
-        if line > header_line and any(cells) and cells != headings
+        record
+        for record in _records(text, header.separator)
+        if record.line > header.line and any(record.cells) and record.cells != header.cells
     ]
-    skipped = set(map(fold, ignored))
-    names = [None if key in skipped else columns.get(key) for key in map(fold, headings)]
-    missing = {key: name for key, name in columns.items() if name not in names}
-    table = Table([], [])
-    for index, (heading, name) in enumerate(zip(headings, names, strict=True)):
+    names = _name_columns(header, records, layout, ignored)
+    rows = []
+    for record in records:
+        named = {
+            name: cell for name, cell in zip(names, record.cells, strict=False) if name and cell
+        }
+        problem = _surplus(record, header, names, layout) or _cut(record, header, names, layout)
+        rows.append(Row(record.line, named, problem))
+    unread = [cell for cell, name in zip(header.cells, names, strict=True) if cell and not name]
+    return Table(rows, unread)
+
+
+def _name_columns(
+    header: _Record, records: list[_Record], layout: Layout, ignored: Ignored
+) -> list[str | None]:
+    """The column that each heading stands for, or None if it is passed over."""
+    skipped = set(map(fold, ignored.headings))
+    names = [None if key in skipped else layout.columns.get(key) for key in map(fold, header.cells)]
+    missing = {key: name for key, name in layout.columns.items() if name not in names}
+    unknown = []
+    for index, (heading, name) in enumerate(zip(header.cells, names, strict=True)):
         if name and names.count(name) > 1:
-            raise BadLine(header_line, f"more than one column stands for {name}; keep one")
+            raise BadLine(header.line, f"more than one column stands for {name}; keep one")
         if name and "%" in heading:
             advice = "take the % out of the heading and put one after each value"
-            raise BadLine(header_line, f"the column {heading!r} could be misread; {advice}")
-        if heading and not name:
-            values = [cell for _, cells in records for cell in cells[index : index + 1] if cell]
-            if fold(heading) not in skipped and _may_be_meant(fold(heading), values, missing):
-                choices = ", ".join(dict.fromkeys(missing.values()))
-                advice = f"rename it to one of {choices}, or pass --ignore-column {heading!r}"
-                raise BadLine(header_line, f"the column {heading!r} is not known; {advice}")
-            table.unread.append(heading)
-    for line, cells in records:
-        placed = list(zip_longest(cells, names, headings))
-        named = {name: cell for cell, name, _ in placed if cell and name}
-        strays = [cell for cell, _, heading in placed if cell and not heading]
-        table.rows.append(Row(line, named, strays))
-    return table
+            raise BadLine(header.line, f"the column {heading!r} could be misread; {advice}")
+        if heading and not name and fold(heading) not in skipped:
+            values = [cell for record in records for cell in record.cells[index : index + 1]]
+            if _may_be_meant(fold(heading), values, missing):
+                unknown.append(heading)
+    if unknown and not ignored.all_unknown:
+        raise BadLine(
+            header.line,
+            f"{_the_columns(list(map(repr, unknown)))} {'are' if unknown[1:] else 'is'} not known; "
+            f"rename to one of {', '.join(dict.fromkeys(missing.values()))}, or pass over one "
+            f"with --ignore-column {unknown[0]!r} or all with --ignore-unknown-columns",
+        )
+    return names
 
 
 def _may_be_meant(heading: str, values: list[str], missing: Collection[str]) -> bool:
@@ -77,24 +137,73 @@ def _may_be_meant(heading: str, values: list[str], missing: Collection[str]) -> 
     return bool(missing and (is_alike or has_figures))
 
 
-def _find_header(
-    text: str, columns: Mapping[str, str], required: Collection[str]
-) -> tuple[str, int, list[str]]:
+def _surplus(row: _Record, header: _Record, names: list[str | None], layout: Layout) -> str | None:
+    advice = f"put quotes around a cell that holds {row.separator!r}"
+    filled = [placed for placed in zip_longest(row.cells, header.cells, names) if placed[0]]
+    for cell, heading, _ in filled:
+        if not heading:
+            return f"{cell!r} is under no heading; {advice}"
+    # A cut makes one more filled cell, so a row that fills only the required columns has none.
+    could_have_shifted = any(name not in layout.required for *_, name in filled)
+    if len(row.cells) > len(header.cells) and could_have_shifted:
+        counts = f"the row has {len(row.cells)} cells and the header {len(header.cells)}"
+        return f"{counts}; {advice}, or remove the extra {row.separator!r}"
+    return None
+
+
+def _cut(row: _Record, header: _Record, names: list[str | None], layout: Layout) -> str | None:
+    cells = [
+        Cell(value, "text" if name in layout.free_text else "value" if name else "unread")
+        for value, name in zip(row.cells, names, strict=False)
+    ]
+    for left, right in pairwise(cells):
+        joint = row.joint(left.value, right.value)
+        if joint == ",":
+            is_cut = splits_number(left, right, len(row.cells) < len(header.cells))
+        else:
+            # A space after the separator is a sign only where the header has no such spaces.
+            is_odd = joint in (", ", "; ") and joint not in header.source
+            is_cut = is_odd and splits_sentence(left, right)
+        if is_cut:
+            shown = f"{left.value[-40:]}{joint}{right.value[:40]}"
+            return (
+                f"{shown!r} looks like one cell cut in two at {row.separator!r}; "
+                "put quotes around it, or around each part if they are two cells"
+            )
+    return None
+
+
+def _find_header(text: str, layout: Layout) -> _Record:
+    nearest, known = None, set[str]()
     for separator in SEPARATORS:
         with suppress(BadLine):
-            for line, cells in islice(_records(text, separator), MAX_ROWS_ABOVE_HEADER):
-                if {columns.get(fold(cell)) for cell in cells}.issuperset(required):
-                    return separator, line, cells
-    raise BadLine(1, f"there is no header row with the columns {' and '.join(required)}")
+            for record in islice(_records(text, separator), MAX_ROWS_ABOVE_HEADER):
+                keys = filter(layout.columns.__contains__, map(fold, record.cells))
+                found = {layout.columns[key] for key in keys}
+                if found.issuperset(layout.required):
+                    return record
+                if len(found) > len(known):
+                    nearest, known = record, found
+    if nearest is None:
+        raise BadLine(1, f"there is no header row with {_the_columns(layout.required)}")
+    lacking = _the_columns([name for name in layout.required if name not in known])
+    headings = ", ".join(repr(cell) for cell in nearest.cells if cell)
+    raise BadLine(nearest.line, f"the header lacks {lacking}; add to it, or rename in {headings}")
 
 
-def _records(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each record, with the line on which it starts."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+def _the_columns(names: Collection[str]) -> str:
+    *others, last = names
+    return f"the columns {', '.join(others)} and {last}" if others else f"the column {last}"
+
+
+def _records(text: str, separator: str) -> Iterator[_Record]:
+    lines = io.StringIO(text, newline=None).readlines()
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
-            yield line, [cell.strip() for cell in cells]
+            source = "".join(lines[line - 1 : reader.line_num])
+            yield _Record(line, [cell.strip() for cell in cells], source, separator)
             line = reader.line_num + 1
     except csv.Error as error:
         advice = 'close each quote, and write a quote inside quotes as ""'

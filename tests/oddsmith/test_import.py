@@ -8,6 +8,7 @@ import pytest
 
 from oddsmith.sheets.cells import Conventions
 from oddsmith.sheets.markets import MarketSheet
+from oddsmith.sheets.table import Ignored
 from tests.harness import unique
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "markets.csv"
@@ -82,6 +83,11 @@ def test_a_table_is_found_however_it_was_saved(text):
     [
         ("", 1, "no header"),
         ("market,title\n", 1, "no market"),
+        ("May\nmarket;name;tick\nm;T;1\n", 2, "lacks the column title; "),
+        ("slug,Question\nm,T\n", 1, "lacks the column market; "),
+        ("slug,name,payout\nm,T,1\n", 1, "lacks the columns market and title; "),
+        ('[\n  {"market": "m", "title": "T"}\n]', 1, "this is JSON"),
+        ('\ufeff{"market": "m"}\n{"market": "n"}\n', 1, "this is JSON"),
         ("\nmarket,title,closes att\nm,T,\n", 2, "--ignore-column 'closes att'"),
         ("market,title,Deadline\nm,T,1 May 2099\n", 1, "--ignore-column 'Deadline'"),
         ("market,title,Deadline\nm,T,1 May 2099\nn,T,TBD\n", 1, "--ignore-column 'Deadline'"),
@@ -94,9 +100,83 @@ def test_a_table_that_cannot_be_read_says_why(text, line, cause):
     assert cause in MarketSheet(text, Conventions()).problems[line][0]
 
 
+@pytest.mark.parametrize(
+    ("columns", "row"),
+    [
+        ("description", "Will sales pass 1,000 units?,"),
+        ("description", "Will Ann,Bob or Cy win?,"),
+        ("description,,", "Will Ann,Bob or Cy win?,,,"),
+        ("payout,tick", "Will it?,,1,"),
+        ("description", "Will sales pass 1,000 units?"),
+        ("description", "Will sales pass $12,500"),
+        ("description,resolution source", "Will sales pass 1,000,000?"),
+        ("description,resolution source", "Will it?,Above 2,500 units"),
+        ("description", "Will inflation pass 2,5%?"),
+        ("payout", "Sales pass 1,050"),
+        ("payout,tick", "Sales pass 1,500"),
+        ("payout,description", "Will it?,1,000"),
+        ("description", "Will it rain, or snow?"),
+        ("description", "Rain,  or snow"),
+        ("notes", "Will it rain, or snow?"),
+        ("description", "Will Paris, Texas flood?"),
+        ("payout", "Rain on May 1, 2099"),
+    ],
+)
+def test_a_row_with_a_cut_cell_is_refused_with_its_line_and_the_fix(columns, row):
+    sheet = MarketSheet(f"market,title,{columns}\nfine,Fine?\nsales,{row}\n", Conventions())
+    assert list(sheet.problems) == [3]
+    assert "put quotes around" in sheet.problems[3][0]
+
+
+@pytest.mark.parametrize(
+    ("whole", "title", "cut"),
+    [
+        ("market,title,payout\nm,Mars by 2030,100", "Mars by 2030", "m,Mars by 1,030"),
+        ("market,title,payout\nm,Rain on May 1,100", "Rain on May 1", "m,Rain on May 1,100,"),
+        ("market,title,description\nm,Rain?,,,", "Rain?", "m,Rain,Snow?,,"),
+        ("market,title,description\nq1,100 sold?,net", "100 sold?", "q2,Over 1,100 sold?"),
+        ('market,title,description\nm,"Top 1","100 vote"', "Top 1", "m,Top 1,100 vote"),
+        ("market, title, description\nm, Rain?, any rain", "Rain?", "m, Over 1,000 mm?"),
+        ("market,title,description\nm,Rain?, Any rain", "Rain?", "m,Rain, any rain"),
+        ("market;title;description\nm;Top 1;100 vote", "Top 1", "m;Rain; or snow?"),
+    ],
+)
+def test_a_whole_row_is_told_from_a_cut_one_that_looks_like_it(whole, title, cut):
+    sheet = MarketSheet(f"{whole}\nother-{cut}\n", Conventions())
+    assert ([market.title for market in sheet.markets], list(sheet.problems)) == ([title], [3])
+
+
+def test_unknown_columns_are_listed_at_once_and_one_option_passes_over_them(run, tmp_path):
+    file = tmp_path / "export.csv"
+    file.write_text(f"id,question,volume,liquidity,endDate\n{unique('m')},Rain?,1,2,2099-01-01\n")
+    command = ("markets", "import", file, "--dry-run")
+
+    refused = run(*command, code=1).stderr
+    assert "'volume', 'liquidity' and 'endDate' are not known" in refused
+    assert "--ignore-unknown-columns" in refused
+    assert "'volume'" not in run(*command, "--ignore-column", "volume", code=1).stderr
+    passed = run(*command, "--ignore-unknown-columns")
+    assert "would be created: 1" in passed.stdout
+    assert "'endDate' is not read" in passed.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        (b"market,title\r\nm,Rain?\r\nn,Z\xfcrich?\r\n", "utf-8"),
+        (b"\xef\xbb\xbfmarket,title\rm,Rain?\r\xfc", "utf-8-sig"),
+        ("market,title\nm,\u010a?\nn,".encode("utf-16") + b"\xfc", "utf-16"),
+    ],
+)
+def test_a_byte_that_cannot_be_decoded_is_named_with_its_line(run, tmp_path, content, encoding):
+    (file := tmp_path / "markets.csv").write_bytes(content)
+    refused = run("markets", "import", file, "--encoding", encoding, code=1)
+    assert f"line 3: the byte 0xFC is not {encoding} text" in refused.stderr
+
+
 def test_columns_of_notes_and_those_named_are_passed_over():
     text = 'Row,market,Notes,title\n1,m,ask Bob,"Two\nlines"\n'
-    sheet = MarketSheet(text, Conventions(), ignored=["row"])
+    sheet = MarketSheet(text, Conventions(), Ignored(["row"]))
     assert [market.title for market in sheet.markets] == ["Two lines"]
     assert sheet.unread_columns == ["Row", "Notes"]
 
