@@ -1,15 +1,24 @@
 """A trader's orders, holdings and history."""
 
+from decimal import Decimal
 from typing import Any, get_args
 
 import click
+import msgspec
 
 from oddsmith.cli import output
 from oddsmith.cli.connection import connected
 from oddsmith.cli.options import csv_option, limit_option, market_option
 from oddsmith.cli.output import spell
 from oddsmith.client import Client
-from oddsmith.client.models import OrderStatus
+from oddsmith.client.errors import Temporary
+from oddsmith.client.models import Account, Market, OrderStatus, Position
+from oddsmith.client.request import Request
+
+
+def _profit(position: Position) -> Decimal:
+    return position.realized_pnl - position.fees_paid
+
 
 _TERMS = {"Market": "market", "Action": "action", "Side": "side", "Price": "price"}
 _ORDERS = {
@@ -27,6 +36,12 @@ _POSITIONS = {
     "Cost": "cost",
     "Realized": "realized_pnl",
     "Fees": "fees_paid",
+}
+_SETTLED: output.Columns = {
+    "Settled market": "market",
+    "Realized": "realized_pnl",
+    "Fees": "fees_paid",
+    "Profit": _profit,
 }
 _FILLS = {
     "Time": "time",
@@ -57,6 +72,7 @@ _STATEMENT = {
     show_default=True,
 )
 @limit_option
+@csv_option
 @connected(for_user=True)
 def orders(client: Client, market: str | None, status: Any, **form: Any) -> None:
     """The newest come first."""
@@ -70,12 +86,34 @@ def orders(client: Client, market: str | None, status: Any, **form: Any) -> None
 @click.command()
 @connected(for_user=True)
 def portfolio(client: Client, as_json: bool) -> None:
-    """Locked cash is what your open buy orders hold."""
+    """Locked cash is what your open buy orders hold. Profit is after fees."""
     account = client.account()
+    settled = _settled_positions(client, account)
+    total = None if settled is None else sum(map(_profit, settled), Decimal("0.0000"))
+    if as_json:
+        added = {"settledPositions": settled, "settledProfit": total}
+        output.print_json(msgspec.to_builtins(account) | added)
+        return
     cash = f"{spell(account.available)} available, {spell(account.locked)} locked"
-    output.report(account, as_json, f"{account.user_id} has {cash}.")
-    if account.positions and not as_json:
+    click.echo(f"{spell(account.user_id)} has {cash}.")
+    if account.positions:
         output.print_table(account.positions, _POSITIONS)
+    if settled:
+        click.echo()
+        output.print_table(settled, _SETTLED)
+        click.echo(f"Total profit on settled markets, after fees: {spell(total)}.")
+
+
+def _settled_positions(client: Client, account: Account) -> list[Position] | None:
+    """None if they cannot be read: unlike the account, they come from the database."""
+    client.retry_for_s = 0  # The exchange itself waits a few seconds for the database.
+    # A market that has settled since the account was read must not be shown twice.
+    shown = {position.market for position in account.positions}
+    try:
+        return [held for held in client.positions() if held.settled and held.market not in shown]
+    except Temporary as error:
+        click.echo(f"Settled positions cannot be shown now: {spell(error.message)}", err=True)
+        return None
 
 
 @click.command()
@@ -89,5 +127,7 @@ def history(client: Client, what: str, market: str | None, **form: Any) -> None:
     if what == "trades":
         output.print_list(client.fills(market), _FILLS, **form)
     else:
+        if market is not None:  # The filter below is ours, so ask whether the market exists.
+            market = client.send(Request("GET_MARKET", Market, {"market": market})).market
         lines = (line for line in client.statement() if market in (None, line.market))
         output.print_list(lines, _STATEMENT, **form)

@@ -14,9 +14,17 @@ from oddsmith.client import Client
 from oddsmith.client.errors import MarketNotClosed
 from oddsmith.client.models import Market, MarketStatus, Outcome, SettlementPreview
 
-_MARKETS = {
+
+def _result(market: Market) -> str | None:
+    if market.outcome or market.yes_value is None:
+        return market.outcome
+    return f"YES pays {spell(market.yes_value)}"
+
+
+_MARKETS: output.Columns = {
     "Market": "market",
     "Status": "status",
+    "Result": _result,
     "Bid": "best_bid",
     "Ask": "best_ask",
     "Last": "last_price",

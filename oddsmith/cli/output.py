@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from itertools import islice
@@ -23,8 +23,8 @@ PIPE_WIDTH = 10_000
 # Control characters, and those that reorder or break a line.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
-# Each column's heading, and the attribute that it shows.
-Columns = Mapping[str, str]
+# Each column's heading, and the attribute that it shows or a function of the item.
+Columns = Mapping[str, str | Callable[[Any], object]]
 
 
 def harmless(text: str) -> str:
@@ -68,8 +68,7 @@ def report(result: object, as_json: bool, sentence: str) -> None:
 
 
 def print_table(items: Iterable[Any], columns: Columns) -> None:
-    rows = [[getattr(item, name) for name in columns.values()] for item in items]
-    console().print(table(columns, rows))
+    console().print(table(columns, [_row(item, columns) for item in items]))
 
 
 def print_list(
@@ -88,9 +87,12 @@ def print_list(
     if as_json:
         print_json(shown)
     elif as_csv:
-        rows = ([getattr(item, name) for name in columns.values()] for item in shown)
-        write_csv(sys.stdout, list(columns), rows)
+        write_csv(sys.stdout, list(columns), (_row(item, columns) for item in shown))
     else:
         print_table(shown, columns)
         if next(rest, None) is not None:
             click.echo(f"These are the first {limit}; --limit 0 shows all.", err=True)
+
+
+def _row(item: object, columns: Columns) -> list[object]:
+    return [pick(item) if callable(pick) else getattr(item, pick) for pick in columns.values()]

@@ -5,11 +5,12 @@ import signal
 import subprocess
 from decimal import Decimal
 
+import msgspec
 import pytest
 
 from oddsmith.cli.output import spell
 from oddsmith.sheets.export import write_csv
-from tests.harness import unique
+from tests.harness import ok, unique
 from tests.oddsmith.commands import PROGRAM, environment, oddsmith
 from tests.oddsmith.faulty_proxy import is_unavailable, runs_and_times_out
 
@@ -47,6 +48,76 @@ def test_settling_shows_the_payouts_and_asks_first(run, operator, new_trader, ma
     assert operator.market(market).status == "closed"
     run("markets", "settle", market, "yes", stdin="y\n")
     assert ann.account().available == 1012
+
+
+def test_the_portfolio_shows_settled_positions_and_their_total_profit(
+    exchange, run, operator, new_trader, market
+):
+    ann, bob = new_trader(), new_trader()
+    won, lost = exchange.market(feeRate="0.1"), exchange.market()
+    for name in (won, lost, market):
+        bob.buy(name, "no", 4, 5)
+        ann.buy(name, "yes", 6, 5)
+    for name, outcome in ((won, "yes"), (lost, "no")):
+        operator.close_market(name)
+        operator.settle_market(name, outcome)
+
+    shown = run("portfolio", "--user", ann.user_id)
+    assert [market, "5", "0", "30", "0", "0"] in rows(shown)
+    assert [won, "20", "1.2", "18.8"] in rows(shown)
+    assert [lost, "-30", "0", "-30"] in rows(shown)
+    assert "after fees: -11.2." in shown.stdout
+    found = json.loads(run("portfolio", "--user", ann.user_id, "--json").stdout)
+    assert {held["market"] for held in found.pop("settledPositions")} == {won, lost}
+    assert found.pop("settledProfit") == "-11.2000"
+    assert found == json.loads(msgspec.json.encode(ann.account()))
+
+
+def test_the_portfolio_shows_cash_and_open_positions_while_the_database_is_behind(new_exchange):
+    exchange = new_exchange()
+    ann, bob, market = exchange.user(), exchange.user(), exchange.market()
+    exchange.kill("persistence")
+    ok(ann.order(market, "yes", 6, 5))
+    ok(bob.order(market, "no", 4, 5))
+    command = ("portfolio", "--url", exchange.url(), "--key", ann.key)
+
+    shown = oddsmith(*command)
+    assert shown.returncode == 0
+    assert "970 available" in shown.stdout
+    assert [market, "5", "0", "30", "0", "0"] in rows(shown)
+    assert "Settled positions cannot be shown" in shown.stderr
+    found = json.loads(oddsmith(*command, "--json").stdout)
+    assert (found["settledPositions"], found["settledProfit"]) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("result", "shown"), [({"outcome": "no"}, "no"), ({"yes_value": 0}, "YES pays 0")]
+)
+def test_the_list_of_markets_shows_results(run, operator, market, result, shown):
+    operator.close_market(market)
+    operator.settle_market(market, **result)
+    listed = run("markets", "list", "--search", market).stdout
+    assert f"{market} settled {shown} " in " ".join(listed.split())
+
+
+@pytest.mark.parametrize("status", ["open", "all"])
+def test_orders_are_exported(run, new_trader, market, status):
+    ann = new_trader()
+    placed = ann.buy(market, "yes", "6.5", 2)
+    exported = run("orders", "--user", ann.user_id, "--status", status, "--csv").stdout
+    (order,) = csv.DictReader(io.StringIO(exported))
+    assert (order["Order"], order["Price"], order["Quantity"]) == (placed.order_id, "6.5", "2")
+
+
+def test_a_statement_is_filtered_only_by_a_market_that_exists(run, new_trader, market):
+    ann = new_trader()
+    ann.buy(market, "yes", 6, 2)
+    new_trader().buy(market, "no", 4, 2)
+    command = ("history", "statement", "--user", ann.user_id, "--json", "--market")
+
+    assert [line["market"] for line in json.loads(run(*command, market).stdout)] == [market]
+    assert "NOT_FOUND" in run(*command, "no-such-market", code=1).stderr
+    assert "INVALID" in run(*command, "", code=1).stderr
 
 
 def test_the_exit_code_says_what_became_of_a_command(exchange, run, proxy, market):
