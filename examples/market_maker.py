@@ -1,41 +1,86 @@
-"""Quotes both sides of one market, and leans away from the side that it already holds.
+"""Quotes both sides of one market, on a ladder of prices around a starting chance of YES.
 
-ODDSMITH_URL=http://127.0.0.1:8000 ODDSMITH_KEY=... python examples/market_maker.py rain
+ODDSMITH_URL=http://127.0.0.1:8000 ODDSMITH_KEY=... python examples/market_maker.py rain 0.3
+
+The quotes depend only on what the account holds, so a restart changes nothing. Each contract is
+bought back for less than it was sold for, so no round trip against it gains. It can still lose
+to someone who knows the outcome better.
 """
 
+import argparse
 import os
 import sys
+import time
 from contextlib import suppress
+from decimal import Decimal
+from typing import NamedTuple
 
 from oddsmith import Client
 from oddsmith.client import errors, events, messages
-from oddsmith.client.models import Market, Side
+from oddsmith.client.models import Action, Market, Side
 
-SIDES: tuple[Side, Side] = ("yes", "no")
-SIZE = 10
-HALF_SPREAD_TICKS = 2
-MAX_POSITION = 100
+RUNG_SIZE = 10  # The contracts traded at one price.
+RUNGS = 100  # From 0 to the payout, or fewer if the tick is too coarse.
+HALF_SPREAD_RUNGS = 2
 
 
-def quote(client: Client, market: Market, held: int) -> int:
-    """Replace the quotes in one step, and count them. A bid for NO is an offer of YES."""
-    steps = int(market.payout / market.tick)
-    last = market.last_price or market.payout / 2
-    fair = int(last / market.tick) - round(held / SIZE)
-    bids = []
-    for side, ticks, exposure in zip(SIDES, (fair, steps - fair), (held, -held), strict=True):
-        price = (ticks - HALF_SPREAD_TICKS) * market.tick
-        if 0 < price < market.payout and exposure + SIZE <= MAX_POSITION:
-            bids.append(messages.order("buy", market.market, side, price, SIZE, post_only=True))
-    results = client.batch([messages.cancel_all(market.market), *bids])
+class Quote(NamedTuple):
+    action: Action
+    side: Side
+    price: Decimal | None
+    quantity: int
+
+
+def quotes(payout: Decimal, tick: Decimal, chance: float, held: int) -> set[Quote]:
+    """What is left of the nearest rung on each side. `held` is YES less NO."""
+    steps = int(payout / tick)
+    start, rung_ticks = round(chance * steps), max(steps // RUNGS, 1)
+    sides: list[tuple[Side, Side, int, int]] = [
+        ("yes", "no", start, held),
+        ("no", "yes", steps - start, -held),
+    ]
+    wanted = set()
+    for side, other, start_ticks, owned in sides:
+        # The more of a side it owns, the less it bids for more.
+        rung, filled = divmod(owned, RUNG_SIZE)
+        price = min(start_ticks - (HALF_SPREAD_RUNGS + rung) * rung_ticks, steps - 1) * tick
+        if price <= 0:
+            continue
+        if owned < 0:  # Selling the other side is the same trade, and needs no cash.
+            wanted.add(Quote("sell", other, payout - price, RUNG_SIZE - filled))
+        else:
+            wanted.add(Quote("buy", side, price, RUNG_SIZE - filled))
+    return wanted
+
+
+def requote(client: Client, market: Market, chance: float) -> set[str]:
+    """Bring the resting orders into line with the ladder. Returns the exchange's refusals."""
+    name = market.market
+
+    def wanted() -> set[Quote]:
+        held = sum(p.yes - p.no for p in client.account().positions if p.market == name)
+        return quotes(market.payout, market.tick, chance, held)
+
+    orders = client.open_orders(name)
+    resting = {Quote(o.action, o.side, o.price, o.quantity - o.filled) for o in orders}
+    due = wanted()
+    if not resting <= due:
+        # Cancel, and only then read the account: a fill in between would get a rung sold twice.
+        client.cancel_all(name)
+        resting, due = set(), wanted()
+    results = client.batch(
+        # Where there is a fee it never takes, as the fee could be more than its margin.
+        messages.order(action, name, side, price, quantity, post_only=market.fee_rate > 0)
+        for action, side, price, quantity in due - resting
+    )
     for result in results:
-        if isinstance(result, errors.OddsmithError):
-            print(f"Refused: {result}", file=sys.stderr)
-    return len(bids)  # If fewer rest, the next round tries again.
+        if isinstance(result, errors.OutcomeUnknown):
+            raise result
+    return {str(result) for result in results if isinstance(result, errors.OddsmithError)}
 
 
-def run(client: Client, name: str) -> None:
-    quoted = None
+def run(client: Client, name: str, chance: float) -> None:
+    refusals: set[str] = set()
     # If this program or its link dies, the exchange takes its quotes down.
     with client.stream("user", f"status@{name}", cancel_on_disconnect=True) as stream:
         while True:
@@ -43,16 +88,22 @@ def run(client: Client, name: str) -> None:
             if isinstance(event, events.UserUpdate) and not (event.fills or event.snapshot):
                 continue  # The echo of its own quotes.
             try:
-                market, account = client.market(name), client.account()
-                held = sum(p.yes - p.no for p in account.positions if p.market == name)
-                resting = account.active_markets.get(name, 0)
-                if market.status == "open" and quoted != (market.last_price, held, resting):
-                    quoted = (market.last_price, held, quote(client, market, held))
+                if (market := client.market(name)).status == "open":
+                    known, refusals = refusals, requote(client, market, chance)
+                    for refusal in refusals - known:
+                        print(f"Refused: {refusal}", file=sys.stderr)
             except (errors.Temporary, errors.OutcomeUnknown):
-                quoted = None  # The next batch starts by cancelling whatever this one left.
+                # An order may still be on its way. Wait until it has arrived or never can.
+                time.sleep(errors.NoAnswer.STARTS_WITHIN_S)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Quote both sides of one market.")
+    parser.add_argument("market")
+    parser.add_argument("chance", nargs="?", type=float, default=0.5, help="of YES; 0.5 by default")
+    given = parser.parse_args()
+    if not 0 < given.chance < 1:
+        parser.error("the chance must be between 0 and 1, like 0.3")
     url, key = os.environ["ODDSMITH_URL"], os.environ["ODDSMITH_KEY"]
     with Client(url, key) as client, suppress(KeyboardInterrupt):
-        run(client, sys.argv[1])
+        run(client, given.market, given.chance)

@@ -1,29 +1,145 @@
+import random
+import runpy
 import subprocess
 import sys
+from collections import Counter
+from contextlib import contextmanager
 from decimal import Decimal
 from pathlib import Path
 
+import pytest
+
 from oddsmith.local.scratch import wait_for
 from tests.oddsmith.commands import environment
+from tests.oddsmith.faulty_proxy import passes
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "market_maker.py"
+TICK = Decimal("0.1")
 
 
-def test_the_example_quotes_follows_a_fill_and_leaves_nothing_when_killed(
-    exchange, new_trader, market
+@pytest.fixture
+def taker(new_trader, operator):
+    trader = new_trader()
+    operator.deposit(trader.user_id, 9000)
+    return trader
+
+
+@pytest.fixture
+def bot(exchange, market):
+    """Runs the example for the length of a with block, for a user who has 1,000."""
+    key = exchange.user().key
+
+    @contextmanager
+    def running(*args, url=None):
+        settings = environment({"ODDSMITH_URL": url or exchange.url(), "ODDSMITH_KEY": key})
+        with subprocess.Popen([sys.executable, EXAMPLE, market, *args], env=settings) as process:
+            try:
+                yield
+            finally:
+                process.kill()
+
+    return running
+
+
+@pytest.fixture
+def wait_for_book(taker, market):
+    def wait(bid, ask, sizes=(10, 10)):
+        levels = zip((bid, ask), sizes, strict=True)
+        wanted = [[(Decimal(price), size)] if price else [] for price, size in levels]
+        wait_for(lambda: [(d := taker.depth(market)).bids, d.asks] == wanted, f"{wanted}", 20)
+
+    return wait
+
+
+def test_a_partial_fill_leaves_the_rest_of_the_rung_and_a_restart_changes_nothing(
+    bot, taker, market, wait_for_book
 ):
-    taker = new_trader()
+    with bot("0.3"):
+        wait_for_book("2.8", "3.2")
+        taker.buy(market, "yes", "3.2", 4)
+        wait_for_book("2.9", "3.2", sizes=(4, 6))
+    wait_for_book(None, None)
+    with bot("0.3"):
+        wait_for_book("2.9", "3.2", sizes=(4, 6))
 
-    def wait_for_quotes(bids, asks):
-        wanted = [[(Decimal(price), 10) for price in side] for side in (bids, asks)]
-        wait_for(lambda: [(d := taker.depth(market)).bids, d.asks] == wanted, f"{bids} / {asks}")
 
-    settings = environment({"ODDSMITH_URL": exchange.url(), "ODDSMITH_KEY": exchange.user().key})
-    with subprocess.Popen([sys.executable, EXAMPLE, market], env=settings) as maker:
-        try:
-            wait_for_quotes(["4.8"], ["5.2"])
-            taker.buy(market, "yes", "5.2", 10)
-            wait_for_quotes(["5.1"], ["5.5"])
-        finally:
-            maker.kill()
-    wait_for_quotes([], [])
+@pytest.mark.parametrize("buys", [5, 25])
+def test_buying_many_times_and_selling_it_all_back_loses(bot, taker, market, wait_for_book, buys):
+    with bot():
+        for rung in range(buys):
+            wait_for_book((48 + rung) * TICK, (52 + rung) * TICK)
+            taker.buy(market, "yes", None, 10, type="market")
+        for rung in range(buys, 0, -1):
+            wait_for_book((48 + rung) * TICK, (52 + rung) * TICK)
+            taker.sell(market, "yes", None, 10, type="market")
+        wait_for_book("4.8", "5.2")
+    assert taker.account().available == 10_000 - 3 * buys
+
+
+def test_out_of_cash_it_still_buys_back_and_then_offers_again(bot, taker, market, wait_for_book):
+    with bot():
+        wait_for_book("4.8", "5.2")
+        taker.buy(market, "yes", "5.2", 10)
+        for rung in range(1, 29):  # Its 1,000 pay for 29 rungs.
+            wait_for_book((48 + rung) * TICK, (52 + rung) * TICK)
+            taker.buy(market, "yes", None, 10, type="market")
+        wait_for_book("7.7", None)
+        taker.sell(market, "yes", None, 10, type="market")
+        wait_for_book("7.6", "8.0")
+
+
+def test_an_order_that_rests_across_its_ladder_does_not_stop_it(bot, taker, market, wait_for_book):
+    with bot():
+        wait_for_book("4.8", "5.2")
+        taker.buy(market, "yes", 6, 30)
+        wait_for_book("5.1", "5.5")
+
+
+def test_a_fill_just_after_it_reads_its_account_gets_no_rung_sold_twice(
+    bot, taker, market, proxy, wait_for_book
+):
+    def buys_after_each_reading(forward):
+        proxy.faults.append(buys_after_each_reading)
+        answer = passes(forward)
+        if b"GET_ACCOUNT" in forward.body and (left := 30 - taker.market(market).volume):
+            taker.buy(market, "yes", None, min(left, 3), type="market")
+        return answer
+
+    proxy.faults = [buys_after_each_reading]
+    with bot(url=proxy.url):
+        wait_for(lambda: taker.market(market).volume == 30, "three rungs to be sold")
+        wait_for_book("5.1", "5.5")
+    bought = Counter()
+    for fill in taker.fills(market):
+        bought[fill.price] += fill.qty
+    assert [bought[ticks * TICK] for ticks in (52, 53, 54)] == [10, 10, 10]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_round_trip_gains_whatever_its_sizes_and_however_late_the_quotes_change(seed):
+    quotes, dice = runpy.run_path(str(EXAMPLE))["quotes"], random.Random(seed)
+    for _ in range(20):
+        steps = dice.choice([10, 20, 100, 250, 10_000])
+        payout, chance = steps * TICK, dice.uniform(0.01, 0.99)
+        held, cash, leaning = dice.choice([0, dice.randint(-700, 700)]), 0, 1
+        cash_when_holding = {held: cash}
+        for _ in range(300):
+            book = {}  # By what a fill does to the bot's YES: the YES price, and the size.
+            for action, side, price, size in quotes(payout, TICK, chance, held):
+                assert 0 < price < payout
+                assert price % TICK == 0
+                assert action == "buy" or size <= (held if side == "yes" else -held)
+                direction = 1 if (action == "buy") == (side == "yes") else -1
+                book[direction] = [price if side == "yes" else payout - price, size]
+            assert book
+            if dice.random() < 0.02:
+                leaning = -leaning
+            for _ in range(dice.randint(1, 4)):  # Fills that land before it quotes again.
+                direction = leaning if dice.random() < 0.8 else -leaning
+                price, size = book.get(direction, (0, 0))
+                if quantity := min(size, dice.randint(1, 12)):
+                    book[direction][1] -= quantity
+                    held += direction * quantity
+                    cash -= direction * quantity * price
+                    assert held not in cash_when_holding or cash > cash_when_holding[held]
+                    cash_when_holding[held] = cash
