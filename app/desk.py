@@ -4,12 +4,13 @@ import hmac
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from ipaddress import IPv6Address, IPv6Network
 
 from app.limits import RateLimit
-from engine.commands import Command, Tick
+from app.lookout import Lookout
+from engine.commands import Tick
 from engine.errors import Refusal
 from persistence import inbox
-from persistence.clock import now_ms
 from persistence.directory import digest_of
 from persistence.settings import SetupError
 from persistence.store import Store
@@ -32,6 +33,7 @@ class Desk:
             raise SetupError("set ODDSMITH_OPERATOR_KEY to a long random secret")
         if len(settings.operator_key) < STRONG_KEY_LENGTH:
             logging.getLogger(__name__).warning("ODDSMITH_OPERATOR_KEY is short enough to guess")
+        self.lookout = Lookout(store)
         self.sender = Sender(store)
         self._operator_digest = digest_of(settings.operator_key)
         rate, public_rate = settings.rate_limit, settings.public_rate_limit
@@ -43,10 +45,11 @@ class Desk:
         digest = digest_of(secret)
         if hmac.compare_digest(digest, self._operator_digest):
             return _ROOT
+        self.lookout.require_open()
         directory = self.store.directory
         key = directory.key(digest)
         user = key and directory.user(key.user_id)
-        if not key or not user or key.revoked or (key.expires_ms and key.expires_ms <= now_ms()):
+        if not key or not user:
             raise Refusal("UNAUTHENTICATED", "this key is unknown, revoked or expired")
         return Caller(
             name=user.id,
@@ -59,7 +62,7 @@ class Desk:
         )
 
     def require(self, caller: Caller | None, access: Access) -> None:
-        if caller is None and access == "public" and self.settings.members_only:
+        if caller is None and access == "public" and self.lookout.kept.members_only:
             raise admission.unauthenticated()
         admission.require(caller, access)
 
@@ -74,11 +77,8 @@ class Desk:
             self._commands.spend(caller.user_id, len(names) - cancels)
             self._cancels.spend(caller.user_id, cancels)
 
-    def admit(self, caller: Caller | None, name: object, data: object) -> Request:
-        return admission.admit(caller, name, data, self.store.directory.user)
-
-    def permit(self, caller: Caller, command: Command) -> str | None:
-        return admission.permit(caller, command, self.store.directory.user)
+    def admit(self, caller: Caller | None, address: str, name: object, data: object) -> Request:
+        return admission.admit(caller, name, data, self.store.directory.user, address)
 
     def finish_inbox(self) -> None:
         """Let what is in the inbox run, so that history shows it. With no matcher, it waits on."""
@@ -91,14 +91,22 @@ class Desk:
 
     def address_of(self, peer: str, forwarded_for: str | None) -> str:
         """The client's address. Only what our own proxies added to the header is believed."""
-        proxies = self.settings.trusted_proxies
-        if not proxies or not forwarded_for:
-            return peer
-        hops = forwarded_for.split(",")
-        if len(hops) < proxies:
-            return peer
+        proxies, hops = self.settings.trusted_proxies, (forwarded_for or "").split(",")
+        if not proxies or not forwarded_for or len(hops) < proxies:
+            return _subscriber(peer)
         address = hops[-proxies].strip()[:64]
         # Some proxies add the client's port, which is new with each connection.
         if address.startswith("["):
-            return address[1:].partition("]")[0]
-        return address.partition(":")[0] if address.count(":") == 1 else address
+            return _subscriber(address[1:].partition("]")[0])
+        return _subscriber(address.partition(":")[0] if address.count(":") == 1 else address)
+
+
+def _subscriber(address: str) -> str:
+    """One IPv6 subscriber has a whole /64, and can take a new address in it for each request."""
+    if ":" not in address:
+        return address
+    try:
+        parsed = IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))

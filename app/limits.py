@@ -1,13 +1,15 @@
-"""Rate limits. They are counted in each process, so that a request needs no trip to Redis."""
+"""Rate limits, counted in each process, and throttles on rarer things, counted in Redis."""
 
 import threading
 import time
 
 from engine.errors import Refusal
+from persistence.store import Store
 
 MAX_BATCH = 500
 MAX_TRACKED = 100_000
 SECOND_NS = 10**9
+THROTTLE_WINDOW_S = 300
 
 
 class Throttled(Refusal):
@@ -45,3 +47,34 @@ class RateLimit:
             if len(self._full_at_ns) >= MAX_TRACKED:
                 self._full_at_ns.clear()
             self._full_at_ns[name] = full_at_ns
+
+
+class Throttle:
+    """Limits on how often something may happen in a window, under several keys at once."""
+
+    def __init__(self, store: Store, what: str, limits: dict[str, int]) -> None:
+        self._redis, self._what, self._limits = store.redis, what, limits
+
+    def check(self) -> None:
+        """Refuse if there is no room for one more."""
+        self._add(0)
+
+    def count(self) -> None:
+        """Count one, and refuse if others have taken the room since the check."""
+        self._add(1)
+
+    def _add(self, amount: int) -> None:
+        pipeline = self._redis.pipeline()
+        for key in self._limits:
+            if amount:
+                pipeline.incr(key)
+            else:
+                pipeline.get(key)
+            # It sets the time of a new key, and shortens one set by a clock that was ahead.
+            pipeline.expire(key, THROTTLE_WINDOW_S, lt=True).ttl(key)
+        found = pipeline.execute()
+        for limit, count, wait_s in zip(
+            self._limits.values(), found[::3], found[2::3], strict=True
+        ):
+            if int(count or 0) - amount >= limit:
+                raise Throttled(f"too many {self._what}", max(wait_s, 1))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import get_args
 
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from prometheus_client.core import (
@@ -13,6 +14,7 @@ from prometheus_client.core import (
 )
 
 from app.desk import Desk
+from engine.errors import Code
 from tasks import measures, status
 
 MEDIA_TYPE = CONTENT_TYPE_PLAIN_0_0_4
@@ -61,6 +63,12 @@ class _Scrape:
 
 
 def render(desk: Desk) -> bytes:
-    return generate_latest(
-        _Scrape(status.read(desk.store, desk.sender), desk.store.counters.totals())
-    )
+    # Prometheus sees no increase in a series that first appears at 1, so these start at 0.
+    totals = {
+        name: 0
+        for interface in ("http", "websocket")
+        for code in get_args(Code)
+        for name in measures.of_error(interface, code)
+    }
+    totals.update(desk.store.counters.totals())
+    return generate_latest(_Scrape(status.read(desk.store, desk.sender), totals))

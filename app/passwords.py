@@ -8,12 +8,12 @@ from functools import cache
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from app.limits import Throttled
+from app.limits import Throttle
 from engine.errors import Refusal
 from persistence import users
 from persistence.store import Store
 
-THROTTLE_WINDOW_S = 300
+TURN_WAIT_S = 10
 # Failed tries in a window. An address is stopped well before it can lock the owner out.
 MAX_FAILURES_BY_PAIR = 10
 MAX_FAILURES_BY_ADDRESS = 50
@@ -29,33 +29,24 @@ def hash_password(password: str) -> str:
         return _hasher.hash(password)
 
 
-def verify(store: Store, user_id: str, password: str, address: str) -> str | None:
-    """The stored hash, if the password matches it. Takes as long for an unknown user."""
+def verify(store: Store, user_id: str, password: str, address: str) -> users.Login | None:
+    """The user's login, if the password matches it. Takes as long for an unknown user."""
     limits = {
         f"tries:{user_id.lower()} {address}": MAX_FAILURES_BY_PAIR,
         f"tries: {address}": MAX_FAILURES_BY_ADDRESS if store.settings.rate_limit else 2**62,
         f"tries:{user_id.lower()}": MAX_FAILURES_BY_USER,
     }
-    # Counted before the check and taken back after it, so that parallel guesses count too.
-    for key, limit in limits.items():
-        throttle(store, key, limit, "failed sign-ins")
-    stored = users.password_hash(store, user_id)
-    try:
-        with _turn():
-            _hasher.verify(stored or _decoy_hash(), password)
-    except VerificationError:
-        return None
-    for key in limits:
-        store.redis.pipeline().decr(key).expire(key, THROTTLE_WINDOW_S, nx=True).execute()
-    return stored
-
-
-def throttle(store: Store, key: str, limit: int, what: str) -> None:
-    """Count an attempt across all processes, and refuse it past the window's limit."""
-    pipeline = store.redis.pipeline()
-    count, _, wait_s = pipeline.incr(key).expire(key, THROTTLE_WINDOW_S, nx=True).ttl(key).execute()
-    if count > limit:
-        raise Throttled(f"too many {what}", max(wait_s, 1))
+    failures = Throttle(store, "failed sign-ins", limits)
+    failures.check()
+    login = users.login_of(store, user_id)
+    with _turn():
+        failures.check()  # Again, for guesses that came at once and have waited their turn.
+        try:
+            _hasher.verify(login.password_hash if login else _decoy_hash(), password)
+        except VerificationError:
+            failures.count()
+            return None
+    return login
 
 
 @cache
@@ -65,7 +56,7 @@ def _decoy_hash() -> str:
 
 @contextmanager
 def _turn() -> Iterator[None]:
-    if not _turns.acquire(timeout=3):
+    if not _turns.acquire(timeout=TURN_WAIT_S):
         raise Refusal("UNAVAILABLE", "too many passwords are being checked; try again shortly")
     try:
         yield

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from app.desk import Desk
 from engine.errors import invalid
+from persistence import cursors
 from persistence.paging import Window
 from tasks import admission, chains
 from tasks.admission import MESSAGES, Access, Caller
@@ -19,6 +20,8 @@ from tasks.schemas import Nothing, page_size
 
 T = TypeVar("T")
 Handler = Callable[..., Any]
+
+_MAY_BE_EMPTY = ("q", "cursor")
 
 
 class Answer(NamedTuple):
@@ -56,6 +59,7 @@ class Call:
         self.desk.finish_inbox()
         chains.wait_for_database(self.desk.store)
         with self.desk.store.database.reading() as connection:
+            cursors.read_joined(connection, self.desk.store.journal)
             return query(connection)
 
 
@@ -77,8 +81,11 @@ class Route:
 
 
 def add_fields(data: dict[str, Any], named: Iterable[tuple[str, str]]) -> dict[str, Any]:
-    """Add the fields of a path or a query. An empty one counts as left out."""
+    """Add the fields of a path or a query."""
     for name, value in named:
+        # As a script's unset variable, an empty filter would widen a cancel to every market.
+        if not value and name not in _MAY_BE_EMPTY:
+            raise invalid(printable(name), "is empty; give it a value, or leave it out")
         if value and data.setdefault(name, value) != value:
             raise invalid(printable(name), "is given twice, with different values")
     return data
@@ -135,7 +142,7 @@ class Routes:
         """Route "METHOD /path" to one message, and answer with its payload."""
 
         def run(call: Call, data: Any) -> object:
-            request = call.desk.admit(call.caller_or_none, name, data)
+            request = call.desk.admit(call.caller_or_none, call.address, name, data)
             payload = call.desk.sender.send([request])[0].result()
             if status == 201 and _decode_duplicate(payload).duplicate:
                 return Answer(payload, 200)

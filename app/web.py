@@ -14,16 +14,21 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from app import bodies, logs, pages
 from app.desk import Desk
+from app.lookout import NOT_JOINED
 from app.routes import GROUPS
 from app.routing import Answer, Call, Route, add_fields
 from app.statuses import status_of
 from engine import replies
 from engine.errors import Refusal
+from persistence.cursors import BrokenHistory
 from persistence.settings import SetupError
 from persistence.store import store_from_environment
 from tasks import admission, measures
 from tasks.admission import Caller
 from tasks.loading import parse_json, printable
+
+# These answer even while the exchange is closed, so that an operator can learn why.
+HEALTH_PATHS = ("/healthz", "/v1/status", "/metrics")
 
 log = logging.getLogger(__name__)
 _to_json = msgspec.json.Encoder().encode
@@ -51,11 +56,15 @@ def create_app() -> Flask:
 
 def _view(desk: Desk, route: Route) -> Callable[..., Response]:
     is_charged = route.schema and route.path.startswith(("/v1/", "/order/", "/readyz"))
+    is_logged = desk.settings.access_log and route.path != "/healthz"  # `up` keeps asking for it.
+    is_for_health = route.path in HEALTH_PATHS
 
     def view(**path: str) -> Response:
         current: Request = request._get_current_object()  # type: ignore[attr-defined]
         environ = current.environ
         address = desk.address_of(environ["REMOTE_ADDR"], environ.get("HTTP_X_FORWARDED_FOR"))
+        if not is_for_health:
+            desk.lookout.require_open()
         caller = _identify(desk, route, environ.get("HTTP_AUTHORIZATION"), address)
         if is_charged:
             desk.charge(caller, address, (route.message,))
@@ -69,7 +78,7 @@ def _view(desk: Desk, route: Route) -> Callable[..., Response]:
         result = route.run(Call(desk, current, caller, address), data)
         answer = result if isinstance(result, Answer) else Answer(result, route.status)
         request_id = logs.new_request_id()
-        if desk.settings.access_log or (caller and caller.is_operator and route.method != "GET"):
+        if is_logged or (caller and caller.is_operator and route.method != "GET"):
             who = caller.name if caller else "-"
             log.info("%s by %s", logs.describe(request_id, current, answer.status), who)
         return _respond(answer, request_id)
@@ -136,6 +145,8 @@ def _explain(error: Exception) -> tuple[Refusal, int]:
         refusal = error
     elif isinstance(error, RedisError):
         refusal = Refusal("UNAVAILABLE", "Redis cannot be reached; try again shortly")
+    elif isinstance(error, BrokenHistory):
+        refusal = Refusal("UNAVAILABLE", NOT_JOINED)
     elif isinstance(error, OperationalError | InterfaceError | PoolTimeout | SetupError):
         refusal = Refusal("UNAVAILABLE", "the database cannot be reached; try again shortly")
     elif isinstance(error, HTTPException) and error.code in (404, 405):

@@ -13,7 +13,7 @@ import uvloop
 from benchmarks import flow, load, venues
 from benchmarks.figures import Figures
 from benchmarks.flow import MARKET
-from persistence.clock import now_ms
+from persistence.clock import wall_ms
 
 SUBSCRIBERS = 1000
 ORDERS_PER_SECOND = 1000
@@ -50,7 +50,7 @@ class _Subscriber(load.RawSocket):
             self.skips += run.start != self.expected[kind]
             self.expected[kind] = run.stop
         if oldest_ms:
-            self._delays_ms.append(now_ms() - oldest_ms)
+            self._delays_ms.append(wall_ms() - oldest_ms)
 
 
 class _Trader(load.RawSocket):

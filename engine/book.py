@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from engine.money import PLACES, cash_text, short_text
 from engine.records import Market, Order, Position, Stats
 
+PUBLIC_KINDS = ("depth", "trade", "ticker", "status")
+
 
 class Level(OrderedDict[int, Order]):
     """The queue at one price. A plain dict would be slow to find its front after many fills."""
@@ -54,9 +56,19 @@ class Ladder:
 
 
 class Book:
-    __slots__ = ("_spare_digits", "asks", "bids", "market", "positions", "stats", "ticker")
+    __slots__ = (
+        "_seq_base",
+        "_spare_digits",
+        "asks",
+        "bids",
+        "market",
+        "positions",
+        "stats",
+        "ticker",
+    )
 
-    def __init__(self, market: Market, stats: Stats) -> None:
+    def __init__(self, market: Market, stats: Stats, seq_base: int) -> None:
+        self._seq_base = seq_base
         self.market = market
         self.stats = stats
         self.bids = Ladder()
@@ -77,6 +89,12 @@ class Book:
         for ladder in (self.bids, self.asks):
             for level in ladder.levels.values():
                 yield from level.values()
+
+    def seq(self, stream: str) -> int:
+        """The number of the latest update on one of the market's public streams."""
+        stats = self.stats
+        counts = (stats.depth_seq, stats.trade_count, stats.ticker_seq, self.market.seq)
+        return self._seq_base + counts[PUBLIC_KINDS.index(stream)]
 
     def refresh_best_prices(self) -> None:
         self.stats.best_bid = self.bids.ranks[-1] if self.bids.ranks else None

@@ -23,6 +23,12 @@ class Query(Command):
     writes: ClassVar[bool] = False
 
 
+class Listing(Query, kw_only=True):
+    """A query whose answer can be long, so that its effort is charged to whoever asks."""
+
+    reader: str = ""
+
+
 class Chore(Query):
     """Sent by the exchange itself, so left out of Flower and the metrics."""
 
@@ -66,6 +72,17 @@ class CancelAll(Command, tag="CANCEL_ALL"):
     user_id: str
     market: str | None = None
     reason: str = "requested"
+
+
+class SuspendUser(Command, tag="SUSPEND_USER"):
+    user_id: str
+    suspended: bool
+
+
+class RunTimers(Command, tag="RUN_TIMERS"):
+    """Run the timers that are due, for as long as the next one is this market's."""
+
+    market: str
 
 
 class Transfer(Command):
@@ -130,17 +147,17 @@ class PreviewSettlement(Query, tag="PREVIEW_SETTLEMENT"):
     cursor: str = ""
 
 
-class GetDepth(Query, tag="GET_DEPTH"):
+class GetDepth(Listing, tag="GET_DEPTH"):
     market: str
     levels: int | None = None
 
 
-class GetOpenOrders(Query, tag="GET_OPEN_ORDERS"):
+class GetOpenOrders(Listing, tag="GET_OPEN_ORDERS"):
     user_id: str
     market: str | None = None
 
 
-class GetAccount(Query, tag="GET_ACCOUNT"):
+class GetAccount(Listing, tag="GET_ACCOUNT"):
     user_id: str
 
 

@@ -10,6 +10,7 @@ ROWS_PER_SECOND = 50_000
 BURST_MS = 1000
 # Smaller jobs cost little more than any command does.
 FREE_ROWS = 200
+MAX_TRACKED = 100_000
 
 
 class Effort:
@@ -19,10 +20,12 @@ class Effort:
 
     def require(self, who: str, now_ms: int) -> None:
         if self.is_limited and self._rested_at_ms.get(who, 0) > now_ms + BURST_MS:
-            raise Refusal("UNAVAILABLE", f"too many large requests for {who}; ask again shortly")
+            raise Refusal("UNAVAILABLE", f"too many large requests from {who}; ask again shortly")
 
     def charge(self, who: str, now_ms: int, rows: int) -> None:
         if rows > FREE_ROWS:
+            if len(self._rested_at_ms) >= MAX_TRACKED:
+                self.forget()
             start_ms = max(self._rested_at_ms.get(who, 0), now_ms)
             self._rested_at_ms[who] = start_ms + rows * 1000 // ROWS_PER_SECOND
 
@@ -30,3 +33,6 @@ class Effort:
         if rows > FREE_ROWS:
             self.require(who, now_ms)
             self.charge(who, now_ms, rows)
+
+    def forget(self) -> None:
+        self._rested_at_ms.clear()

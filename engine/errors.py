@@ -40,3 +40,8 @@ class Refusal(Exception):
 
 def invalid(field: str, problem: str) -> Refusal:
     return Refusal("INVALID", f"{field} {problem}", {field: [problem]})
+
+
+def no_such_market(market: str, in_another_case: str | None) -> Refusal:
+    hint = f"; did you mean {in_another_case}?" if in_another_case else ""
+    return Refusal("NOT_FOUND", f"there is no market {market}{hint}")

@@ -14,9 +14,10 @@ from engine import (
     replies,
     settlement,
     snapshots,
+    timers,
     transfers,
 )
-from engine.commands import Command, CreateOrder
+from engine.commands import Command, CreateOrder, RunTimers
 from engine.errors import Refusal
 from engine.receipts import Receipts
 from engine.records import Changes, OperatorAction
@@ -29,6 +30,8 @@ RULES: dict[type[Command], tuple[Callable[[State, Any], object], str]] = {
     commands.AmendOrder: (orders.amend_order, "ORDER_PLACED"),
     commands.CancelOrder: (orders.cancel_order, "ORDER_CANCELLED"),
     commands.CancelAll: (orders.cancel_all, "ORDERS_CANCELLED"),
+    commands.SuspendUser: (orders.suspend_user, "ORDERS_CANCELLED"),
+    commands.RunTimers: (timers.run_timers, "TICKED"),
     commands.OnRamp: (transfers.transfer, "ON_RAMPED"),
     commands.OffRamp: (transfers.transfer, "OFF_RAMPED"),
     commands.CreateMarket: (markets.create_market, "MARKET"),
@@ -64,29 +67,37 @@ class Exchange:
     ) -> None:
         self.state = State(stored, max_open_orders)
 
-    def begin(self, now_ms: int, receipts: dict[str, bytes] | None = None) -> None:
+    def begin(
+        self, now_ms: int, receipts: dict[str, bytes] | None = None, run_timers: bool = True
+    ) -> None:
         """Move the clock, never back, and run what is due. `receipts` are the ids already used."""
         state = self.state
         state.receipts = Receipts(receipts)
-        now_ms = state.totals.time_ms = max(now_ms, state.totals.time_ms)
-        while (due_ms := self.next_due_ms()) is not None and due_ms <= now_ms:
-            if state.expiries and state.expiries[0][0] == due_ms:
-                orders.end_orders(state, [state.orders[state.expiries[0][1]]], "expired", "expired")
-            else:
-                markets.on_timer(state, state.books[state.market_timers[0][1]])
+        state.totals.time_ms = max(now_ms, state.totals.time_ms)
+        while run_timers and (due := self.due_timers()):
+            self.apply(due)
+
+    def turn_back(self, now_ms: int) -> None:
+        """Follow a clock that was wrong and has been put right."""
+        self.state.totals.time_ms = now_ms
+        self.state.effort.forget()
+
+    def due_timers(self) -> RunTimers | None:
+        market = timers.due_market(self.state)
+        return RunTimers(market) if market else None
 
     def next_due_ms(self) -> int | None:
-        timers = (self.state.expiries, self.state.market_timers)
-        return min((timer[0][0] for timer in timers if timer), default=None)
+        return timers.next_due_ms(self.state)
 
     def apply(self, command: Command, operator: str | None = None) -> Reply:
         """Run one command. If an operator sent it and it took effect, record who."""
         rule, reply_type = RULES[type(command)]
+        effects = self.state.touched.effects
         try:
             payload = rule(self.state, command)
         except Refusal as refusal:
             return replies.error(refusal)
-        if operator and command.writes and not getattr(payload, "duplicate", False):
+        if operator and self.state.touched.effects > effects:
             detail = msgspec.json.encode(commands.describe(command)).decode()
             action = OperatorAction(self.state.totals.time_ms, operator, command.name(), detail)
             self.state.touched.actions.append(action)

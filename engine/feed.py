@@ -7,7 +7,6 @@ from msgspec import Struct
 from engine import markets, replies
 from engine.book import Book
 from engine.money import price_number
-from engine.records import Stats
 from engine.replies import price_or_none
 from engine.state import Touched
 
@@ -32,7 +31,7 @@ def report_depth(touched: Touched, book: Book) -> None:
         "e": "depth",
         "b": book.depth(bids, sorted(bids.changed, reverse=True)),
         "a": book.depth(asks, sorted(asks.changed, reverse=True)),
-        "seq": book.stats.depth_seq,
+        "seq": book.seq("depth"),
     }
     bids.changed.clear()
     asks.changed.clear()
@@ -46,11 +45,12 @@ def report_all(touched: Touched) -> None:
         _report_ticker(touched, book)
     for market in touched.markets.values():
         market.seq += 1
-        view = markets.view(touched.books[market.id])
-        touched.feed.append((f"status@{market.id}", status(view, market.seq)))
+        touched.feed.append((f"status@{market.id}", status(touched.books[market.id])))
 
 
-def ticker(stats: Stats) -> dict[str, object]:
+def ticker(book: Book) -> dict[str, object]:
+    book.refresh_best_prices()
+    stats = book.stats
     return {
         "e": "ticker",
         "s": stats.market,
@@ -59,11 +59,12 @@ def ticker(stats: Stats) -> dict[str, object]:
         "lastPrice": price_or_none(stats.last_price),
         "volume": stats.volume,
         "openInterest": stats.open_interest,
-        "seq": stats.ticker_seq,
+        "seq": book.seq("ticker"),
     }
 
 
-def status(market: replies.Market, seq: int) -> dict[str, object]:
+def status(book: Book) -> dict[str, object]:
+    market = markets.view(book)
     return {
         "e": "status",
         "s": market.market,
@@ -72,14 +73,14 @@ def status(market: replies.Market, seq: int) -> dict[str, object]:
         "closesAt": market.closes_at,
         "outcome": market.outcome,
         "yesValue": market.yes_value,
-        "seq": seq,
+        "seq": book.seq("status"),
     }
 
 
 def _report_trades(touched: Touched) -> None:
     """In the order in which they happened, across markets too."""
     counts = Counter(trade.market for trade in touched.trades)
-    seqs = {name: touched.books[name].stats.trade_count - count for name, count in counts.items()}
+    seqs = {name: touched.books[name].seq("trade") - count for name, count in counts.items()}
     for row in touched.trades:
         market, price, is_bid = row.market, price_number(row.price), replies.is_buyer_maker(row)
         seq = seqs[market] = seqs[market] + 1
@@ -93,4 +94,4 @@ def _report_ticker(touched: Touched, book: Book) -> None:
     if shown != book.ticker:
         book.ticker = shown
         stats.ticker_seq += 1
-        touched.feed.append((f"ticker@{stats.market}", ticker(stats)))
+        touched.feed.append((f"ticker@{stats.market}", ticker(book)))

@@ -14,7 +14,7 @@ from engine.state import State
 
 
 def create_market(state: State, command: CreateMarket) -> replies.Market:
-    if command.market.lower() in state.folded_market_ids:
+    if command.market.lower() in state.market_ids:
         raise Refusal(
             "ALREADY_EXISTS", f"market {command.market} exists, in this or another letter case"
         )
@@ -40,7 +40,7 @@ def create_market(state: State, command: CreateMarket) -> replies.Market:
         created_ms=state.totals.time_ms,
         status=_live_status(state, command.opens_ms),
     )
-    book = Book(market, Stats(market.id))
+    book = Book(market, Stats(market.id), state.totals.seq_base)
     state.add_book(book)
     change(state, book)
     return view(book)
@@ -52,7 +52,7 @@ def edit_market(state: State, command: EditMarket) -> replies.Market:
     edits: dict[str, Any] = {
         name: text
         for name in ("title", "description", "resolution_source")
-        if (text := getattr(command, name)) is not None
+        if (text := getattr(command, name)) not in (None, getattr(market, name))
     }
     if command.opens_ms is not UNSET and command.opens_ms != market.opens_ms:
         if market.status != "scheduled":
@@ -64,7 +64,8 @@ def edit_market(state: State, command: EditMarket) -> replies.Market:
         _check_closing_time(
             state, edits.get("opens_ms", market.opens_ms), edits.get("closes_ms", market.closes_ms)
         )
-    change(state, book, **edits)
+    if edits:
+        change(state, book, **edits)
     return view(book)
 
 
@@ -110,6 +111,7 @@ def change(state: State, book: Book, **fields: object) -> None:
     for name, value in fields.items():
         setattr(market, name, value)
     state.set_timer(market)
+    state.touched.effects += 1
     state.touched.markets[market.id] = market
     state.touched.books[market.id] = book
 

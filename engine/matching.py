@@ -21,6 +21,7 @@ def execute(
     state: State, book: Book, account: Account, order: Order, budget: int | None = None
 ) -> list[OrderFill]:
     """Match an order that has passed its checks. `budget` bounds the cash that a buy spends."""
+    state.touched.effects += 1
     state.touched.books[order.market] = book
     state.touched.orders[order.id] = order
     state.touched.balances[order.user_id] = account.balance
@@ -34,7 +35,7 @@ def execute(
     if makers.ranks and makers.ranks[-1] >= lowest_rank:
         sweep, stop = _plan(book, makers, lowest_rank, order, budget)
         if order.time_in_force == "fok" and sum(qty for _, qty in sweep) < order.quantity:
-            state.effort.charge(f"user {order.user_id}", state.totals.time_ms, len(sweep))
+            state.effort.charge(order.user_id, state.totals.time_ms, len(sweep))
             sweep, stop = [], None
         fills = _trade(state, book, account, order, sweep)
 
@@ -57,6 +58,7 @@ def execute(
 
 def release(state: State, book: Book, account: Account, order: Order, quantity: int) -> None:
     """Take part or all of a resting order off the book, and unlock what that part held."""
+    state.touched.effects += 1
     state.touched.books[order.market] = book
     state.touched.orders[order.id] = order
     order.updated_ms = state.totals.time_ms

@@ -6,7 +6,14 @@ from msgspec.structs import replace
 
 from engine import matching, positions, receipts, replies
 from engine.book import Book
-from engine.commands import AmendOrder, CancelAll, CancelOrder, CreateOrder, OrderCommand
+from engine.commands import (
+    AmendOrder,
+    CancelAll,
+    CancelOrder,
+    CreateOrder,
+    OrderCommand,
+    SuspendUser,
+)
 from engine.errors import Refusal, invalid
 from engine.money import short_text, taker_fee
 from engine.records import Market, Order, OrderStatus
@@ -23,6 +30,8 @@ def create_order(state: State, command: CreateOrder) -> OrderPlaced:
     account, now_ms = state.account(command.user_id), state.totals.time_ms
     if command.client_order_id in account.by_client_id:
         raise Refusal("ID_REUSED", "an open order has this clientOrderId; pick a new one")
+    if account.balance.suspended:
+        raise suspended(command.user_id)
     if command.deadline_ms is not None and now_ms > command.deadline_ms:
         raise Refusal("DEADLINE_PASSED", "the order reached the matcher after its deadline")
     book = _open_book(state, command.market)
@@ -37,7 +46,7 @@ def create_order(state: State, command: CreateOrder) -> OrderPlaced:
         )
 
     if order.time_in_force == "fok":
-        state.effort.require(f"user {order.user_id}", now_ms)
+        state.effort.require(order.user_id, now_ms)
 
     budget = None
     if order.type == "market" and order.action == "buy":
@@ -97,6 +106,19 @@ def cancel_all(state: State, command: CancelAll) -> OrdersCancelled:
     return OrdersCancelled([str(order.id) for order in orders])
 
 
+def suspend_user(state: State, command: SuspendUser) -> OrdersCancelled:
+    account = state.account(command.user_id)
+    if account.balance.suspended != command.suspended:
+        state.changing_balance(account).suspended = command.suspended
+    if not command.suspended:
+        return OrdersCancelled([])
+    return cancel_all(state, CancelAll(command.user_id, reason="suspended"))
+
+
+def suspended(user_id: str) -> Refusal:
+    return Refusal("FORBIDDEN", f"user {user_id} is suspended and cannot trade")
+
+
 def open_orders(state: State, user_id: str, market: str | None) -> list[Order]:
     """The user's resting orders, oldest first."""
     orders: Iterable[Order] = state.account(user_id).orders.values()
@@ -133,10 +155,16 @@ def _open_book(state: State, market: str) -> Book:
     book = state.book(market)
     if book.market.status != "open":
         raise Refusal("MARKET_NOT_OPEN", f"market {market} is {book.market.status}")
+    if market in state.set_aside:
+        raise Refusal(
+            "UNAVAILABLE", f"market {market} is set aside after a fault; nothing was done"
+        )
     return book
 
 
 def _find_open(state: State, command: OrderCommand) -> Order:
+    if command.market is not None:
+        state.book(command.market)
     order = None
     if command.order_id is not None:
         if command.order_id.isdecimal() and not command.order_id.startswith("0"):

@@ -22,7 +22,7 @@ def get_depth(state: State, command: GetDepth) -> replies.Depth:
     rows = sum(
         min(len(side.ranks), command.levels or MAX_PRICE_STEPS) for side in (book.bids, book.asks)
     )
-    state.effort.spend(f"market {command.market}", state.totals.time_ms, rows // LEVELS_PER_ROW)
+    state.effort.spend(command.reader, state.totals.time_ms, rows // LEVELS_PER_ROW)
     # Earlier commands of this message get their number now, so that `seq` names this very book.
     feed.report_depth(state.touched, book)
     return depth_of(book, command.levels)
@@ -32,7 +32,7 @@ def depth_of(book: Book, levels: int | None = None) -> replies.Depth:
     bids, asks = (
         book.depth(side, side.ranks[-(levels or 0) :][::-1]) for side in (book.bids, book.asks)
     )
-    return replies.Depth(book.market.id, bids, asks, book.stats.depth_seq)
+    return replies.Depth(book.market.id, bids, asks, book.seq("depth"))
 
 
 def get_open_orders(state: State, command: GetOpenOrders) -> list[replies.Order]:
@@ -40,21 +40,21 @@ def get_open_orders(state: State, command: GetOpenOrders) -> list[replies.Order]
     rows = len(account.orders)
     if command.market:
         rows = account.active_markets.get(command.market, 0) + rows // SKIPPED_PER_ROW
-    state.effort.spend(f"user {command.user_id}", state.totals.time_ms, rows)
+    state.effort.spend(command.reader, state.totals.time_ms, rows)
     return list(map(replies.order, orders.open_orders(state, command.user_id, command.market)))
 
 
 def get_account(state: State, command: GetAccount) -> replies.Account:
     account = state.account(command.user_id)
     rows = len(account.positions) + len(account.active_markets) // SKIPPED_PER_ROW
-    state.effort.spend(f"user {command.user_id}", state.totals.time_ms, rows)
+    state.effort.spend(command.reader, state.totals.time_ms, rows)
     return replies.Account(
         user_id=command.user_id,
         available=cash_text(account.balance.available),
         locked=cash_text(account.balance.locked),
         active_markets=dict(account.active_markets),
         positions=[replies.position(held) for _, held in sorted(account.positions.items())],
-        seq=account.balance.seq,
+        seq=state.totals.seq_base + account.balance.seq,
     )
 
 

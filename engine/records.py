@@ -96,6 +96,7 @@ class Balance(Record):
     available: int = 0
     locked: int = 0
     seq: int = 0  # Rises by one with each entry that touches the user.
+    suspended: bool = False
 
 
 class Position(Record):
@@ -161,6 +162,8 @@ class Totals(Record):
     deposited: int = 0
     withdrawn: int = 0
     rows: int = 0  # Changed since the exchange began; measures how far SQL is behind.
+    # Added to every `seq` that is shown. A repair raises it past those that lost entries used.
+    seq_base: int = 0
 
 
 class Changes(Struct):

@@ -6,12 +6,11 @@ the streams themselves, and the message that follows a snapshot is always the ne
 
 from contextlib import suppress
 
-from engine import feed, markets, queries
+from engine import feed, queries
 from engine.commands import GetAccount, GetOpenOrders, ReportStreams
 from engine.errors import Refusal
 from engine.state import State
 
-PUBLIC_KINDS = ("depth", "trade", "ticker", "status")
 # Redis cuts off a subscriber that has 32 MB waiting, so a report stops soon after this.
 REPORT_ROWS = 10_000
 
@@ -41,23 +40,19 @@ def publish_reports(state: State) -> None:
 
 def _seq(state: State, kind: str, name: str) -> int:
     if kind == "user":
-        return state.account(name).balance.seq
-    book = state.book(name)
-    stats = book.stats
-    seqs = (stats.depth_seq, stats.trade_count, stats.ticker_seq, book.market.seq)
-    return seqs[PUBLIC_KINDS.index(kind)]
+        return state.totals.seq_base + state.account(name).balance.seq
+    return state.book(name).seq(kind)
 
 
 def _snapshot(state: State, kind: str, name: str) -> dict[str, object]:
     if kind == "user":
         return {
             "e": "user",
-            "account": queries.get_account(state, GetAccount(name)),
-            "orders": queries.get_open_orders(state, GetOpenOrders(name)),
+            "account": queries.get_account(state, GetAccount(name, reader=name)),
+            "orders": queries.get_open_orders(state, GetOpenOrders(name, reader=name)),
         }
     if kind == "depth":
         depth = queries.depth_of(state.book(name))
         return {"e": "depth", "b": depth.bids, "a": depth.asks}
     book = state.book(name)
-    view = markets.view(book)
-    return feed.ticker(book.stats) if kind == "ticker" else feed.status(view, book.market.seq)
+    return feed.ticker(book) if kind == "ticker" else feed.status(book)

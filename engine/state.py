@@ -7,7 +7,7 @@ from sortedcontainers import SortedList
 from engine.book import Book
 from engine.commands import ReportStreams
 from engine.effort import Effort
-from engine.errors import Refusal
+from engine.errors import no_such_market
 from engine.receipts import Receipts
 from engine.records import (
     Balance,
@@ -43,6 +43,7 @@ class Touched:
     """What has changed since the last commit."""
 
     def __init__(self) -> None:
+        self.effects = 0  # Rises with every change, even of a row that is listed already.
         self.markets: dict[str, Market] = {}
         self.books: dict[str, Book] = {}
         self.balances: dict[str, Balance] = {}
@@ -63,10 +64,11 @@ class State:
         self.totals = stored.totals
         self.accounts = {balance.user_id: Account(balance) for balance in stored.balances}
         self.books: dict[str, Book] = {}
-        self.folded_market_ids: set[str] = set()
+        self.market_ids: dict[str, str] = {}  # By their lower case.
         self.orders: dict[int, Order] = {}
         self.expiries: SortedList[tuple[int, int]] = SortedList()
         self.market_timers: SortedList[tuple[int, str]] = SortedList()
+        self.set_aside: frozenset[str] = frozenset()
         self.receipts = Receipts()
         self.effort = Effort()
         self.touched = Touched()
@@ -76,7 +78,7 @@ class State:
     def _restore(self, stored: Changes) -> None:
         stats = {row.market: row for row in stored.stats}
         for market in stored.markets:
-            self.add_book(Book(market, stats[market.id]))
+            self.add_book(Book(market, stats[market.id], self.totals.seq_base))
         for position in stored.positions:
             self.books[position.market].positions[position.user_id] = position
             self.accounts[position.user_id].positions[position.market] = position
@@ -93,13 +95,13 @@ class State:
 
     def add_book(self, book: Book) -> None:
         self.books[book.market.id] = book
-        self.folded_market_ids.add(book.market.id.lower())
+        self.market_ids[book.market.id.lower()] = book.market.id
         self.set_timer(book.market)
 
     def book(self, market: str) -> Book:
         book = self.books.get(market)
         if book is None:
-            raise Refusal("NOT_FOUND", f"there is no market {market}")
+            raise no_such_market(market, self.market_ids.get(market.lower()))
         return book
 
     def account(self, user_id: str) -> Account:
@@ -128,6 +130,7 @@ class State:
     def move_cash(self, account: Account, kind: MovementKind, amount: int) -> Movement:
         balance, totals = self.changing_balance(account), self.totals
         balance.available += amount
+        self.touched.effects += 1
         totals.last_event_id += 1
         movement = Movement(
             totals.last_event_id, totals.time_ms, balance.user_id, kind, amount, balance.available
@@ -152,19 +155,32 @@ class State:
         if order.client_order_id:
             del account.by_client_id[order.client_order_id]
         if order.expires_ms is not None:
-            self.expiries.remove((order.expires_ms, order.id))
+            self.expiries.discard((order.expires_ms, order.id))
         count = account.active_markets[order.market] = account.active_markets[order.market] - 1
         if not count:
             del account.active_markets[order.market]
         self.touched.open_order_counts[order.user_id, order.market] = count
 
     def set_timer(self, market: Market) -> None:
-        if (due_ms := _next_change_ms(market)) is not None:
+        if (due_ms := _next_change_ms(market)) is not None and market.id not in self.set_aside:
             self.market_timers.add((due_ms, market.id))
 
     def clear_timer(self, market: Market) -> None:
         if (due_ms := _next_change_ms(market)) is not None:
-            self.market_timers.remove((due_ms, market.id))
+            self.market_timers.discard((due_ms, market.id))
+
+    def put_aside(self, markets: frozenset[str]) -> None:
+        """Stop the timers and the trading of just these markets, and start those of the rest."""
+        changed, self.set_aside = markets ^ self.set_aside, markets
+        for book in (self.books[market] for market in changed if market in self.books):
+            expiries = [(o.expires_ms, o.id) for o in book.orders() if o.expires_ms is not None]
+            if book.market.id in markets:
+                self.clear_timer(book.market)
+                for expiry in expiries:
+                    self.expiries.discard(expiry)
+            else:
+                self.set_timer(book.market)
+                self.expiries.update(expiries)
 
 
 def _next_change_ms(market: Market) -> int | None:

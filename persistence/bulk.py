@@ -11,6 +11,8 @@ from engine.records import Record
 R = TypeVar("R", bound=Record)
 
 PAGE_ROWS = 20_000
+# PostgreSQL allows one jsonb value 256 MB, and it is a few times larger than its text.
+MAX_JSON_BYTES = 16_000_000
 
 
 def insert(connection: Connection, table: Table, rows: Collection[Record]) -> None:
@@ -77,7 +79,17 @@ def insert_tuples(
         f"(row->>{index})::{table.c[name].type.compile(connection.dialect)}"
         for index, name in enumerate(names)
     )
-    connection.exec_driver_sql(
-        f"{into} SELECT {values} FROM jsonb_array_elements(%s) AS row {conflict}",
-        (msgspec.json.encode(rows).decode(),),
-    )
+    statement = f"{into} SELECT {values} FROM jsonb_array_elements(%s) AS row {conflict}"
+    for start in range(0, len(rows), PAGE_ROWS):
+        for array in _json_arrays(rows[start : start + PAGE_ROWS]):
+            connection.exec_driver_sql(statement, (array.decode(),))
+
+
+def _json_arrays(rows: list[tuple[Any, ...]]) -> Iterator[bytes]:
+    array = msgspec.json.encode(rows)
+    if len(array) <= MAX_JSON_BYTES or len(rows) == 1:
+        yield array
+        return
+    size = max(len(rows) * MAX_JSON_BYTES // len(array) // 2, 1)
+    for start in range(0, len(rows), size):
+        yield from _json_arrays(rows[start : start + size])

@@ -10,7 +10,7 @@ from typing import TypeVar
 from sqlalchemy import Connection
 
 from engine.records import Changes
-from persistence import bulk, candles, cursors, journal, tables, views
+from persistence import bulk, candles, cursors, journal, search, tables, views
 from persistence.cursors import Cursor, Step
 from persistence.journal import TradesOnly
 from persistence.store import Store
@@ -42,6 +42,7 @@ def save_orders(store: Store) -> int:
     def write(connection: Connection, entries: list[Changes]) -> None:
         changes = merge(entries)
         bulk.upsert(connection, tables.markets, changes.markets)
+        search.index(connection, changes.markets)
         bulk.upsert(connection, tables.market_stats, changes.stats)
         bulk.upsert(connection, tables.balances, changes.balances)
         bulk.upsert(connection, tables.positions, changes.positions)
@@ -101,15 +102,14 @@ def _run(
     write: Callable[[Connection, list[Entry]], None],
 ) -> int:
     """Save one transaction's worth of entries, and say how many that was."""
-    position = store.journal.position()
-    everyone = _read_cursors(store)
+    with store.database.reading() as connection:
+        everyone = cursors.read_joined(connection, store.journal)
     cursor = everyone[step]
-    if cursor.history is None and not position.head:
+    if cursor.history is None:
         return 0  # No matcher has started yet.
-    cursors.check_join(position, store.journal.position().head, everyone)
 
     # No other table is ever ahead of the trades, so the orders' cursor is a state to go back to.
-    last = position.head if step == "trades" else everyone["trades"].seq
+    last = None if step == "trades" else everyone["trades"].seq
     entries = [
         decode(entry) for entry in _next_run(store.journal.entries(cursor.seq, last), cursor)
     ]

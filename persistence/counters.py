@@ -4,7 +4,6 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
 
 from redis import RedisError
 
@@ -23,7 +22,7 @@ class Counters:
 
     def add(self, counts: Mapping[str, int]) -> None:
         with self._lock:
-            if not self._unsent:
+            if counts and not self._unsent:
                 timer = threading.Timer(FLUSH_INTERVAL_S, self.flush)
                 timer.daemon = True
                 timer.start()
@@ -36,8 +35,10 @@ class Counters:
         pipeline = self._redis.pipeline(transaction=False)
         for name, count in counts.items():
             pipeline.hincrby(KEY, name, count).hincrby(second, name, count)
-        with suppress(RedisError):  # Counts are not worth holding through an outage.
+        try:
             pipeline.expire(second, 3 * RECENT_S).execute()
+        except RedisError:
+            self.add(counts)  # An outage's own errors are those that an alert must not miss.
 
     def totals(self) -> Counter[str]:
         return self._sum([KEY])

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select, update
 
 from engine.records import Totals
 from persistence import tables
-from persistence.journal import JournalState
+from persistence.journal import Journal, JournalState
 from persistence.settings import SetupError
 
 Step = Literal["trades", "candles", "orders"]
@@ -37,17 +37,25 @@ def read(connection: Connection) -> dict[Step, Cursor]:
     }
 
 
-def check_join(before: JournalState, head_after: int, saved: dict[Step, Cursor]) -> None:
-    """`before` was read before the cursors, and `head_after` after them."""
+def read_joined(connection: Connection, journal: Journal) -> dict[Step, Cursor]:
+    """The cursors, checked against the journal. It must be the transaction's first read."""
+    before, saved = journal.position(), read(connection)
+    if saved["orders"].history or before.head:  # Otherwise no matcher has started yet.
+        check_join(before, journal.position(), saved)
+    return saved
+
+
+def check_join(before: JournalState, after: JournalState, saved: dict[Step, Cursor]) -> None:
+    """Both move during trading, so the journal is read before the cursors and after them."""
     behind, ahead = min(c.seq for c in saved.values()), max(c.seq for c in saved.values())
-    if before.history is None:
+    if after.history is None:
         raise BrokenHistory(f"Redis has no journal and the database is at entry {ahead}")
     if saved["orders"].history is None:
         raise BrokenHistory(f"Redis is at entry {before.head} and the database is new")
-    if before.history != saved["orders"].history:
+    if after.history != saved["orders"].history:
         raise BrokenHistory("they belong to different exchanges, or to one before its repair")
-    if head_after < ahead:
-        raise BrokenHistory(f"Redis ends at entry {head_after} and the database at {ahead}")
+    if after.head < ahead:
+        raise BrokenHistory(f"Redis ends at entry {after.head} and the database at {ahead}")
     if behind < before.saved:
         raise BrokenHistory(f"the database ends at {behind}; Redis starts after {before.saved}")
 

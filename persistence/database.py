@@ -1,5 +1,6 @@
 """Reaching SQLite or PostgreSQL, with the two kinds of transaction that the exchange uses."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from sqlalchemy.exc import ArgumentError
 from persistence.settings import SetupError
 
 LOCK_WAIT_S = 10
+OLDEST_SQLITE = (3, 35)  # For RETURNING.
 
 
 class Database:
@@ -26,6 +28,23 @@ class Database:
                 self._file.touch(0o600)
             except OSError as error:
                 raise SetupError(f"cannot create {self._file}: {error.strerror}") from None
+
+    def require_fit(self) -> None:
+        """Refuse a database that would fail only later, on some query or some text."""
+        if self.is_sqlite:
+            if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+                raise SetupError(
+                    f"this Python has SQLite {sqlite3.sqlite_version}, and Oddsmith needs "
+                    f"{'.'.join(map(str, OLDEST_SQLITE))} or later; upgrade it, or use PostgreSQL"
+                )
+            return
+        with self.reading() as connection:
+            encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()
+        if encoding not in ("UTF8", "SQL_ASCII"):  # The latter stores any bytes as they come.
+            raise SetupError(
+                f"the database's encoding is {encoding}, which cannot hold all text; make one with "
+                "`createdb --encoding=UTF8 --locale=C --template=template0 NAME`"
+            )
 
     def _follow_file(self) -> None:
         """Open connections would go on writing to a file that was deleted or replaced."""
@@ -82,6 +101,7 @@ def _open(text: str) -> Engine:
         return create_engine(
             url.set(drivername="postgresql+psycopg2"),
             pool_pre_ping=True,
+            client_encoding="utf8",  # Otherwise a server in SQL_ASCII makes the driver refuse "ü".
             connect_args={"connect_timeout": 2, "keepalives_idle": 10, "tcp_user_timeout": 10_000},
             **options,
         )
@@ -99,5 +119,3 @@ def _prepare_sqlite(connection: Any, _record: object) -> None:
     connection.execute("PRAGMA cache_size = -32768")
     # Index pages are written again and again; fewer checkpoints copy them fewer times.
     connection.execute("PRAGMA wal_autocheckpoint = 10000")
-    # SQLite's own lower() knows only ASCII.
-    connection.create_function("lower", 1, str.lower, deterministic=True)

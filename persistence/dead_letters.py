@@ -5,8 +5,7 @@ from typing import Any
 import msgspec
 
 from engine import commands, receipts
-from engine.commands import Command
-from persistence.clock import now_ms
+from engine.commands import Command, RunTimers
 from persistence.redis_server import Redis, Write
 
 KEY = "dead_letters"
@@ -24,9 +23,9 @@ def id_of(command: Command) -> str:
     return f"{receipts.fingerprint_of(command) % 2**64:016x}"
 
 
-def addition(command: Command, error: BaseException) -> Write:
+def addition(command: Command, error: BaseException, now_ms: int) -> Write:
     letter = DeadLetter(
-        id_of(command), now_ms(), command.name(), commands.describe(command), repr(error)
+        id_of(command), now_ms, command.name(), commands.describe(command), repr(error)
     )
     return ("HSET", KEY, letter.id, msgspec.json.encode(letter))
 
@@ -34,6 +33,12 @@ def addition(command: Command, error: BaseException) -> Write:
 def read_all(redis: Redis) -> list[DeadLetter]:
     letters = [msgspec.json.decode(text, type=DeadLetter) for text in redis.hvals(KEY)]
     return sorted(letters, key=lambda letter: letter.time_ms)
+
+
+def markets_set_aside(redis: Redis) -> frozenset[str]:
+    """Those whose timers made the engine fail."""
+    letters = (letter for letter in read_all(redis) if letter.type == RunTimers.name())
+    return frozenset(letter.command["market"] for letter in letters)
 
 
 def clear(redis: Redis, ids: list[str]) -> int:

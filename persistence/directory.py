@@ -1,4 +1,8 @@
-"""Looking up users and keys: in this process for a second, then in Redis, then in SQL."""
+"""Looking up users and keys: in this process for a second, then in Redis, then in SQL.
+
+SQL counts the changes to users and keys, and Redis holds the count that its cache has reached.
+A Redis that is behind, as an older copy would be, is not believed.
+"""
 
 import hashlib
 import time
@@ -9,6 +13,7 @@ from sqlalchemy import Column, select
 
 from engine.records import Record
 from persistence import bulk, redis_server, tables
+from persistence.clock import Clock
 from persistence.database import Database
 from persistence.redis_server import Redis
 
@@ -19,6 +24,7 @@ LOCAL_TTL_S = 1.0
 MAX_LOCAL_RECORDS = 50_000
 USER_PREFIX = "user:"
 KEY_PREFIX = "key:"
+VERSION_KEY = "accounts:version"
 
 
 class User(Record):
@@ -45,6 +51,7 @@ Cached = TypeVar("Cached", User, Key)
 
 SELECT_USERS = select(*(tables.users.c[name] for name in User.__struct_fields__))
 SELECT_KEYS = select(tables.keys)
+SELECT_VERSION = select(tables.exchange.c.accounts_version)
 
 
 def digest_of(key: str) -> str:
@@ -53,37 +60,40 @@ def digest_of(key: str) -> str:
 
 
 def cache_key(record: User | Key) -> str:
-    return USER_PREFIX + record.id if isinstance(record, User) else KEY_PREFIX + record.digest
+    if isinstance(record, User):
+        return USER_PREFIX + record.id.lower()
+    return KEY_PREFIX + record.digest
 
 
 class Directory:
-    def __init__(self, redis: Redis, database: Database) -> None:
+    def __init__(self, redis: Redis, database: Database, clock: Clock) -> None:
         self._redis = redis
         self._database = database
+        self._clock = clock
         self._put = redis_server.script(redis, "cache")
         self._local: dict[str, tuple[float, Any]] = {}
+        self.least_version: float = 0  # What this process knows SQL to have reached.
 
     def user(self, user_id: str) -> User | None:
-        return self._find(USER_PREFIX + user_id, User, tables.users.c.id, user_id)
+        """In any letter case."""
+        folded = user_id.lower()
+        return self._find(USER_PREFIX + folded, User, tables.users.c.folded_id, folded)
 
     def key(self, digest: str) -> Key | None:
-        return self._find(KEY_PREFIX + digest, Key, tables.keys.c.digest, digest)
+        """Only if it works: a revoked or expired key is not found."""
+        key = self._find(KEY_PREFIX + digest, Key, tables.keys.c.digest, digest)
+        return key if key and self._works(key) else None
 
-    def remember(self, record: User | Key) -> None:
-        """Cache a record that SQL has committed."""
-        self._cache(record, msgspec.msgpack.encode(record))
-
-    def forget(self, record: User | Key) -> None:
-        """Call with the changed record before SQL commits it.
-
-        The tombstone sends readers to SQL, and no older version can be cached over it.
-        """
-        self._cache(record, b"")
-
-    def _cache(self, record: User | Key, encoded: bytes) -> None:
+    def remember(self, record: User | Key, version: int) -> None:
+        """Cache a record as SQL had it at this version."""
         name, expires_ms = cache_key(record), getattr(record, "expires_ms", None)
-        self._put(args=[name, record.version, encoded, expires_ms or ""])
         self._local.pop(name, None)
+        if isinstance(record, User) or self._works(record):
+            life_ms = expires_ms - self._clock.now_ms() if expires_ms else ""
+            self._put(args=[version, name, msgspec.msgpack.encode(record), life_ms])
+
+    def _works(self, key: Key) -> bool:
+        return not key.revoked and (not key.expires_ms or key.expires_ms > self._clock.now_ms())
 
     def _find(
         self, name: str, shape: type[Cached], column: Column[str], value: str
@@ -93,16 +103,17 @@ class Directory:
         good_until, record = known
         if now < good_until:
             return record
-        if encoded := self._redis.hget(name, "record"):
+        version, encoded = self._redis.mget(VERSION_KEY, name)
+        if encoded and version and int(version) >= self.least_version:
             record = msgspec.msgpack.decode(encoded, type=shape)
         else:
             query = SELECT_USERS if shape is User else SELECT_KEYS
             with self._database.reading() as connection:
                 found = bulk.read(connection, shape, query.where(column == value))
-            if not found:
-                return None
-            record = found[0]
-            self.remember(record)
+                if not found:
+                    return None
+                record, version = found[0], connection.execute(SELECT_VERSION).scalar_one()
+            self.remember(record, version)
         if len(self._local) >= MAX_LOCAL_RECORDS:
             self._local.clear()
         self._local[name] = (now + LOCAL_TTL_S, record)

@@ -14,7 +14,7 @@ from engine import replies
 from engine.money import cash_text
 from engine.records import Movement, MovementKind, Order, OrderStatus, Position, Trade
 from engine.replies import Fill, Payload, Role
-from persistence import bulk, cursors, tables, views
+from persistence import bulk, cursors, market_data, tables, views
 from persistence.paging import Page, Window
 from persistence.store import Store
 
@@ -48,6 +48,8 @@ def orders(
     status: OrderStatus | None = None,
     client_order_id: str | None = None,
 ) -> Page[replies.Order]:
+    if market:
+        market_data.require_market(connection, market)
     filters = {"market": market, "status": status, "client_order_id": client_order_id}
     query = select(tables.orders).filter_by(
         user_id=user_id, **{name: value for name, value in filters.items() if value}

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from engine.commands import CreateOrder, OnRamp
+from engine.commands import CreateOrder, OnRamp, SuspendUser
 from engine.errors import Refusal
 from persistence import redis_server
 from persistence.redis_server import Redis, Write
@@ -10,8 +10,8 @@ from persistence.settings import Settings
 
 KEY = "inbox"
 
-# An initiated order or a starting balance, and the operator who sent it, if one did.
-Accepted = tuple[CreateOrder | OnRamp, str | None]
+# An initiated order, a starting balance or a suspension, and the operator who sent it, if one did.
+Accepted = tuple[CreateOrder | OnRamp | SuspendUser, str | None]
 
 _decode = msgspec.msgpack.Decoder(Accepted).decode
 
@@ -29,6 +29,11 @@ class Inbox:
 
     def oldest(self, count: int) -> list[Accepted]:
         return [_decode(item) for item in self._redis.lrange(KEY, 0, count - 1)]
+
+
+def addition(command: SuspendUser) -> Write:
+    """For a command that must get in however full the inbox is."""
+    return ("RPUSH", KEY, msgspec.msgpack.encode((command, None)))
 
 
 def removal(count: int) -> Write:

@@ -11,7 +11,8 @@ from persistence.lease import LEASE_MS
 from persistence.redis_server import Redis, Write
 from persistence.settings import SetupError
 
-FORMAT = 1
+# Later formats only add fields that have defaults, so one decoder reads every format up to this.
+FORMAT = 2
 STREAM = "journal"
 STATE = "journal:state"
 # Each entry is also published here, for the gateways' private streams.
@@ -95,10 +96,10 @@ class Journal:
             for entry_id, fields in page:
                 after = int(entry_id.partition(b"-")[0])
                 ((entry_format, entry),) = fields.items()
-                if int(entry_format) != FORMAT:
+                if int(entry_format) > FORMAT:
                     raise SetupError(
                         f"the journal is in format {int(entry_format)} and this version of "
-                        f"Oddsmith reads format {FORMAT}; run the newer version"
+                        f"Oddsmith reads up to format {FORMAT}; run the newer version"
                     )
                 yield after, entry
             if len(page) < PAGE_ENTRIES:

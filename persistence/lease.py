@@ -18,7 +18,7 @@ class Lease:
 
     def take(self) -> bool:
         """Hold the lease under a new token, if it is free or still ours."""
-        token = f"{secrets.token_hex(12)} {self._name}"
+        token = f"{secrets.token_hex(12)}/{self._length_ms} {self._name}"
         if not self._script(args=[self.token, token, self._length_ms, "take"]):
             return False
         self.token = token

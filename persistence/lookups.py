@@ -24,8 +24,9 @@ class Lookups:
     def __init__(self, redis: Redis) -> None:
         self._script = redis_server.script(redis, "look_up")
 
-    def find(self, seen_key: str, receipt_keys: list[str]) -> Found:
-        seen, inbox, rows, dead, lapsed, receipts = self._script(args=[seen_key, *receipt_keys])
+    def find(self, seen_key: str, receipt_keys: list[str], now_ms: int) -> Found:
+        args = [seen_key, now_ms // 1000, *receipt_keys]
+        seen, inbox, rows, dead, lapsed, receipts = self._script(args=args)
         known = {key: found for key, found in zip(receipt_keys, receipts, strict=True) if found}
         return Found(seen, inbox, rows, dead, lapsed, known)
 

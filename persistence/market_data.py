@@ -3,13 +3,13 @@
 from datetime import datetime
 from operator import attrgetter
 
-from sqlalchemy import ColumnElement, Connection, Text, func, or_, select
+from sqlalchemy import Connection, func, select
 
 from engine import replies
-from engine.errors import Refusal
+from engine.errors import no_such_market
 from engine.money import price_number
 from engine.records import Market, MarketStatus, Stats, Trade
-from persistence import bulk, candles, tables
+from persistence import bulk, candles, search, tables
 from persistence.paging import Page, Window
 
 
@@ -25,13 +25,11 @@ class Candle(replies.Payload):
 def markets(
     connection: Connection, window: Window, status: MarketStatus | None = None, q: str = ""
 ) -> Page[replies.Market]:
-    """Markets whose id, title or description holds each word of `q`, in any letter case."""
+    """Markets whose id, title or description holds each word of `q`."""
     table = tables.markets
     query = select(table).filter_by(status=status) if status else select(table)
-    for word in q.lower().split():
-        texts = (table.c.id, table.c.title, table.c.description)
-        lowered = (_lowered(connection, text, word) for text in texts)
-        query = query.where(or_(*(text.contains(word, autoescape=True) for text in lowered)))
+    if q.strip():
+        query = query.where(search.matches(q))
     rows = bulk.read(connection, Market, window.of(query, table.c.number))
     listed = tables.market_stats.c.market.in_([row.id for row in rows])
     stats = bulk.read(connection, Stats, select(tables.market_stats).where(listed))
@@ -42,7 +40,7 @@ def markets(
 
 
 def trades(connection: Connection, market: str, window: Window) -> Page[replies.Trade]:
-    _require_market(connection, market)
+    require_market(connection, market)
     query = window.of(select(tables.trades).filter_by(market=market), tables.trades.c.id)
     return window.page(bulk.read(connection, Trade, query), attrgetter("id"), replies.trade)
 
@@ -50,7 +48,7 @@ def trades(connection: Connection, market: str, window: Window) -> Page[replies.
 def price_candles(
     connection: Connection, market: str, window: Window, interval: str = "1m"
 ) -> Page[Candle]:
-    _require_market(connection, market)
+    require_market(connection, market)
     query = select(tables.candles).filter_by(market=market, length_ms=candles.LENGTHS_MS[interval])
     rows = bulk.read(connection, candles.Candle, window.of(query, tables.candles.c.start_ms))
 
@@ -61,14 +59,12 @@ def price_candles(
     return window.page(rows, attrgetter("start_ms"), show)
 
 
-def _lowered(connection: Connection, text: ColumnElement[str], word: str) -> ColumnElement[str]:
-    """In the C locale PostgreSQL lowers only ASCII, so the word's other letters are mapped here."""
-    letters = "".join(c for c in word if not c.upper().isascii() and len(c.upper()) == 1)
-    if letters and connection.dialect.name == "postgresql":
-        return func.translate(func.lower(text), letters.upper(), letters, type_=Text)
-    return func.lower(text)
+def has_market(connection: Connection, market: str) -> bool:
+    return connection.scalar(select(tables.markets.c.number).filter_by(id=market)) is not None
 
 
-def _require_market(connection: Connection, market: str) -> None:
-    if connection.scalar(select(tables.markets.c.number).filter_by(id=market)) is None:
-        raise Refusal("NOT_FOUND", f"there is no market {market}")
+def require_market(connection: Connection, market: str) -> None:
+    if not has_market(connection, market):
+        ids = tables.markets.c.id
+        alike = connection.scalar(select(ids).where(func.lower(ids) == market.lower()))
+        raise no_such_market(market, alike)

@@ -24,7 +24,7 @@ def recover(store: Store) -> tuple[int, Changes]:
     entries = dict(store.journal.entries(after=0))
     with store.database.reading() as connection:
         saved = cursors.read(connection)
-        cursors.check_join(position, position.head, saved)
+        cursors.check_join(position, position, saved)
         cursor = saved["orders"]
         snapshot = open_state(connection, cursor.totals)
 
@@ -42,11 +42,8 @@ def recover(store: Store) -> tuple[int, Changes]:
 
 def require_joined(store: Store) -> None:
     """Check, while trading may go on, that the journal carries on from the database."""
-    before = store.journal.position()
     with store.database.reading() as connection:
-        saved = cursors.read(connection)
-    if saved["orders"].history or before.head:
-        cursors.check_join(before, store.journal.position().head, saved)
+        cursors.read_joined(connection, store.journal)
 
 
 def _introduce(store: Store) -> None:

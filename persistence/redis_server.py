@@ -1,5 +1,6 @@
 """Reaching Redis, and making sure that it keeps what it is given."""
 
+from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
@@ -15,6 +16,7 @@ Redis = Any
 Write = tuple[str | bytes | int, ...]
 
 TIMEOUT_S = 3
+PAGE = 2000
 # Lua cannot pass more than about 8,000 values to one call.
 MAX_WRITE_VALUES = 2000
 
@@ -46,6 +48,20 @@ def in_pieces(command: str, key: str, values: list[Any]) -> list[Write]:
     ]
 
 
+def write_all(client: Redis, writes: Iterable[Write]) -> None:
+    pipeline = client.pipeline(transaction=False)
+    for write in writes:
+        pipeline.execute_command(*write)
+        if len(pipeline) >= PAGE:
+            pipeline.execute()
+    pipeline.execute()
+
+
+def delete_matching(client: Redis, *patterns: str) -> None:
+    for pattern in patterns:
+        write_all(client, (("UNLINK", key) for key in client.scan_iter(pattern, count=PAGE)))
+
+
 def never_arrived(error: redis.RedisError) -> bool:
     """Whether a failed command certainly did not run."""
     return isinstance(error, redis.BusyLoadingError | redis.ResponseError) or isinstance(
@@ -57,7 +73,9 @@ def require_durable(client: Redis) -> None:
     override = "Set ODDSMITH_ALLOW_UNSAFE_REDIS=1 to run on it anyway."
     wanted = {**SAFE_CONFIG, "no-appendfsync-on-rewrite": "no"}
     try:
-        config = client.config_get(*wanted)
+        config = client.config_get(*wanted, "io-threads")
+        if _threads_may_reply_early(client.info("server")):
+            wanted["io-threads"] = "1"
     except redis.ResponseError as error:
         needs = ", ".join(f"`{name} {value}`" for name, value in wanted.items())
         raise SetupError(
@@ -73,3 +91,12 @@ def require_durable(client: Redis) -> None:
         raise SetupError(
             f"This Redis could lose acknowledged orders. Set {', '.join(wrong)}. {override}"
         )
+
+
+def _threads_may_reply_early(server: dict[str, Any]) -> bool:
+    """From version 8, I/O threads run beside the main one, and can reply before it has synced.
+
+    Valkey 9 is known to wait.
+    """
+    major = int(str(server.get("valkey_version") or server["redis_version"]).partition(".")[0])
+    return major == 8 if "valkey_version" in server else major >= 8

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,11 +13,11 @@ from engine import receipts, replies
 from engine.commands import OffRamp, OnRamp
 from engine.records import Movement, Order, Trade
 from persistence import (
+    account_sync,
     bulk,
     candles,
     catch_up,
     cursors,
-    directory,
     journal,
     lease,
     lookups,
@@ -25,13 +25,12 @@ from persistence import (
     tables,
     views,
 )
-from persistence.clock import now_ms
+from persistence.clock import wall_ms
 from persistence.cursors import BrokenHistory, Cursor
-from persistence.redis_server import Write
+from persistence.redis_server import PAGE, delete_matching, write_all
 from persistence.settings import SetupError
 from persistence.store import Store
 
-PAGE = 2000
 REBUILD_LEASE_MS = 600_000
 
 _VIEW_PATTERNS = (
@@ -80,7 +79,7 @@ def repair(store: Store) -> None:
     with store.database.reading() as connection:
         for source in (_transfer_receipts(connection), _order_receipts(connection)):
             while page := dict(islice(source, PAGE)):
-                _write(store, lookups.receipt_writes(page))
+                write_all(store.redis, lookups.receipt_writes(page))
     store.journal.start(cursor.history or "", cursor.seq, cursor.totals.rows)
 
 
@@ -97,48 +96,44 @@ def refresh_views(store: Store) -> bool:
     return True
 
 
-def clear_account_cache(store: Store) -> None:
-    """It may hold users and keys that a restored database has never had."""
-    _delete_keys(store, f"{directory.USER_PREFIX}*", f"{directory.KEY_PREFIX}*")
-
-
-def _delete_keys(store: Store, *patterns: str) -> None:
-    for pattern in patterns:
-        _write(store, (("UNLINK", key) for key in store.redis.scan_iter(pattern, count=PAGE)))
-
-
 def _rewind(connection: Connection) -> Cursor:
     """Take every table back to the orders' cursor, and begin a new history there."""
     saved = cursors.read(connection)
     totals, trades = saved["orders"].totals, tables.trades
+    # A clock that was put right may have gone back, so a later trade can have an earlier time.
+    in_doubt = trades.c.id > min(cursor.totals.last_event_id for cursor in saved.values())
+    earliest_ms = connection.scalar(select(func.min(trades.c.time_ms)).where(in_doubt))
     connection.execute(delete(trades).where(trades.c.id > totals.last_event_id))
     day_ms = candles.LENGTHS_MS["1d"]
-    since_ms = min(cursor.totals.time_ms for cursor in saved.values()) // day_ms * day_ms
+    since_ms = min(earliest_ms or totals.time_ms, totals.time_ms) // day_ms * day_ms
     connection.execute(delete(tables.candles).where(tables.candles.c.start_ms >= since_ms))
     recent = select(trades).where(trades.c.time_ms >= since_ms).order_by(trades.c.id)
     candles.add_trades(connection, bulk.stream(connection, Trade, recent))
 
-    # Lost entries used ids that nothing records. No exchange issues a million a second, so the
-    # time in microseconds is past them all, even after the same backup is restored twice.
-    unused_id = max(now_ms() * 1000, totals.last_order_id, totals.last_event_id)
+    # Lost entries used ids and `seq`s that nothing records. No exchange issues a million a second,
+    # so the time in microseconds is past them all, even after the same backup is restored twice.
+    # If the last repair was by a clock that was ahead, a wide margin must do instead.
+    last_used = max(totals.last_order_id, totals.last_event_id)
+    unused = wall_ms() * 1000 if wall_ms() * 1000 > last_used else last_used + 10**10
     cursor = Cursor(
         secrets.token_hex(8),
         saved["orders"].seq,
-        replace(totals, last_order_id=unused_id, last_event_id=unused_id),
+        replace(totals, last_order_id=unused, last_event_id=unused, seq_base=unused),
     )
     cursors.set_all(connection, cursor)
     return cursor
 
 
 def _rebuild_views(store: Store) -> None:
-    clear_account_cache(store)
-    _delete_keys(store, *_VIEW_PATTERNS)
+    with store.database.writing() as connection:
+        account_sync.reset(store, connection)
+    delete_matching(store.redis, *_VIEW_PATTERNS)
     with store.database.reading() as connection:
         open_orders = select(tables.orders.c.user_id, tables.orders.c.market).where(
             recovery.IS_OPEN
         )
         counts = Counter((user_id, market) for user_id, market in connection.execute(open_orders))
-    _write(store, views.active_market_writes(counts))
+    write_all(store.redis, views.active_market_writes(counts))
 
 
 def _transfer_receipts(connection: Connection) -> Iterator[tuple[str, bytes]]:
@@ -158,12 +153,3 @@ def _order_receipts(connection: Connection) -> Iterator[tuple[str, bytes]]:
     for row in reversed(rows):
         receipt = receipts.encode(row.fingerprint or 0, replies.placed(row, []))
         yield receipts.order_key(row.user_id, row.client_order_id or ""), receipt
-
-
-def _write(store: Store, writes: Iterable[Write]) -> None:
-    pipeline = store.redis.pipeline(transaction=False)
-    for write in writes:
-        pipeline.execute_command(*write)
-        if len(pipeline) >= PAGE:
-            pipeline.execute()
-    pipeline.execute()

@@ -15,6 +15,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 
 def migrate(database: Database) -> None:
+    database.require_fit()
     database.create_file()
     with database.writing() as connection:
         if not _is_current(connection):
@@ -24,6 +25,7 @@ def migrate(database: Database) -> None:
 
 
 def require_current(database: Database) -> None:
+    database.require_fit()
     with database.reading() as connection:
         if not _is_current(connection):
             raise SetupError("the database's schema is not up to date; run `oddsmith migrate`")

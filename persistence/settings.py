@@ -3,11 +3,16 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from decimal import Decimal
+from difflib import get_close_matches
 
 from engine.money import UNIT
 from engine.state import DEFAULT_MAX_OPEN_ORDERS
+
+_BARE_NAMES = ("REDIS_URL", "DATABASE_URL")
+# Those that the command line and the Procfile read.
+_OTHER_NAMES = ("DATA_DIR", "HOST", "KEY", "URL", "USER")
 
 
 class SetupError(Exception):
@@ -28,17 +33,20 @@ class Settings:
     trusted_proxies: int
     sign_up: bool
     starting_balance: int
-    members_only: bool
+    members_only: bool | None  # None leaves it as it was last told, as for `demo`.
     session_hours: int
     max_open_orders: int
     max_journal_rows: int
     max_inbox_orders: int
     allow_unsafe_redis: bool
     access_log: bool
-    demo: bool
+    demo: bool | None
+    clock_hold_seconds: int
 
     @classmethod
     def read(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
+        refuse_near_misses(environ)
+
         def text(name: str) -> str:
             return environ.get(f"ODDSMITH_{name}", "").strip()
 
@@ -72,15 +80,35 @@ class Settings:
             trusted_proxies=number("TRUSTED_PROXIES", 0),
             sign_up=flag("SIGN_UP"),
             starting_balance=int(Decimal(balance or 0) * UNIT),
-            members_only=flag("MEMBERS_ONLY"),
+            members_only=flag("MEMBERS_ONLY") if text("MEMBERS_ONLY") else None,
             session_hours=number("SESSION_HOURS", 24 * 7),
             max_open_orders=number("MAX_OPEN_ORDERS", DEFAULT_MAX_OPEN_ORDERS),
             max_journal_rows=number("MAX_JOURNAL_ROWS", 2_000_000),
             max_inbox_orders=number("MAX_INBOX_ORDERS", 100_000),
             allow_unsafe_redis=flag("ALLOW_UNSAFE_REDIS"),
             access_log=flag("ACCESS_LOG"),
-            demo=flag("DEMO"),
+            demo=flag("DEMO") if text("DEMO") else None,
+            clock_hold_seconds=number("CLOCK_HOLD_SECONDS", 30),
         )
+
+
+def refuse_near_misses(environ: Mapping[str, str]) -> None:
+    """A misspelt setting would be passed over, and could leave a private exchange public.
+
+    Names that are nothing like ours pass, since platforms add some, such as ODDSMITH_SERVICE_HOST.
+    """
+    names = [*(setting.name.upper() for setting in fields(Settings)), *_OTHER_NAMES]
+    known = {
+        name.replace("_", ""): name if name in _BARE_NAMES else f"ODDSMITH_{name}" for name in names
+    }
+    for given in environ.keys() - known.values():
+        prefix, *rest = re.split(r"[_.-]", given.upper())
+        if get_close_matches(prefix, ["ODDSMITH"], cutoff=0.8):
+            alike = get_close_matches("".join(rest), known, 1, cutoff=0.75)
+        else:
+            alike = ["MEMBERSONLY"] if given == "MEMBERS_ONLY" else []
+        if alike:
+            raise SetupError(f"{given} is not a setting; did you mean {known[alike[0]]}?")
 
 
 def _redis_url(url: str) -> str:

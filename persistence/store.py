@@ -6,6 +6,7 @@ from redis import RedisError
 from sqlalchemy.exc import SQLAlchemyError
 
 from persistence import redis_server
+from persistence.clock import Clock
 from persistence.counters import Counters
 from persistence.database import Database
 from persistence.directory import Directory
@@ -23,9 +24,10 @@ class Store:
         self.settings = settings
         self.redis = redis_server.connect(settings.redis_url, redis_timeout_s)
         self.database = Database(settings.database_url)
+        self.clock = Clock(self.redis, settings.clock_hold_seconds)
         self.journal = Journal(self.redis)
         self.inbox = Inbox(self.redis, settings)
-        self.directory = Directory(self.redis, self.database)
+        self.directory = Directory(self.redis, self.database, self.clock)
         self.problems = Problems(self.redis)
         self.counters = Counters(self.redis)
 

@@ -108,6 +108,22 @@ candles = Table(
     *(Column(name, Number, nullable=False) for name in ("open", "high", "low", "close", "volume")),
 )
 
+market_words = Table(
+    "market_words",
+    metadata,
+    Column("market", Text, primary_key=True),
+    Column("words", Text, nullable=False),
+)
+
+# One row, about the exchange as a whole.
+exchange = Table(
+    "exchange",
+    metadata,
+    Column("accounts_version", Number, nullable=False),  # Rises with each change to users or keys.
+    Column("members_only", Boolean, nullable=False),
+    Column("demo", Boolean, nullable=False),
+)
+
 users = Table(
     "users",
     metadata,

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from redis import RedisError
@@ -20,13 +20,13 @@ from sqlalchemy import (
     tuple_,
     update,
 )
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy.exc import DBAPIError, IntegrityError
 
+from engine.commands import SuspendUser
 from engine.errors import Refusal
 from engine.records import OperatorAction
-from persistence import bulk, tables
-from persistence.clock import now_ms
-from persistence.directory import SELECT_KEYS, Key, KeyKind, User, UserRole, digest_of
+from persistence import account_sync, bulk, cursors, tables
+from persistence.directory import SELECT_KEYS, SELECT_USERS, Key, KeyKind, User, UserRole, digest_of
 from persistence.paging import Window
 from persistence.store import Store
 from persistence.tables import keys, users
@@ -40,13 +40,14 @@ class Edit:
     """One transaction's changes to users and keys."""
 
     def __init__(self, store: Store, connection: Connection, operator: str | None) -> None:
-        self._directory = store.directory
+        self._now_ms = store.clock.now_ms()
         self._connection = connection
         self._operator = operator
         self.changed: list[User | Key] = []
+        self.suspensions: list[SuspendUser] = []
 
     def create_user(self, user_id: str, password_hash: str | None, role: UserRole) -> None:
-        user = User(user_id, role, suspended=False, created_ms=now_ms(), version=1)
+        user = User(user_id, role, suspended=False, created_ms=self._now_ms, version=1)
         row = {"folded_id": user_id.lower(), "password_hash": password_hash}
         try:
             self._connection.execute(insert(users), msgspec.structs.asdict(user) | row)
@@ -58,19 +59,21 @@ class Edit:
         self._record("CREATE_USER", user_id=user_id, role=role)
 
     def change_user(self, user_id: str, **fields: Any) -> User:
-        changed = bulk.read(
-            self._connection,
-            User,
-            update(users)
-            .where(users.c.id == user_id)
-            .values(version=users.c.version + 1, **fields)
-            .returning(*(users.c[name] for name in User.__struct_fields__)),
-        )
-        if not changed:
+        query = SELECT_USERS.where(users.c.folded_id == user_id.lower())
+        found = bulk.read(self._connection, User, query)
+        if not found:
             raise no_such_user(user_id)
-        self._replace(changed[0])
-        self._record("CHANGE_USER", user_id=user_id, **fields)
-        return changed[0]
+        old = found[0]
+        if all(getattr(old, name) == value for name, value in fields.items()):
+            return old
+        values = fields | {"version": old.version + 1}
+        self._connection.execute(update(users).where(users.c.id == old.id).values(values))
+        user = msgspec.structs.replace(old, **values)
+        self.changed.append(user)
+        if user.suspended != old.suspended:
+            self.suspensions.append(SuspendUser(user.id, user.suspended))
+        self._record("CHANGE_USER", user_id=user.id, **fields)
+        return user
 
     def has_password(self, user_id: str, password_hash: str) -> bool:
         """Whether a hash that was checked earlier still stands. If so, it does until the commit."""
@@ -91,12 +94,12 @@ class Edit:
         """The secret, which is not kept, and its record."""
         if kind == "session":
             self._connection.execute(
-                delete(keys).where(keys.c.user_id == user_id, keys.c.expires_ms < now_ms())
+                delete(keys).where(keys.c.user_id == user_id, keys.c.expires_ms < self._now_ms)
             )
         elif self._count_api_keys(user_id) >= MAX_API_KEYS:
             raise Refusal("LIMIT_REACHED", f"a user may have {MAX_API_KEYS} keys; revoke one")
         secret = "odd_" + secrets.token_urlsafe(32)
-        key = Key(0, digest_of(secret), user_id, kind, label, now_ms(), expires_ms, False, 1)
+        key = Key(0, digest_of(secret), user_id, kind, label, self._now_ms, expires_ms, False, 1)
         row = msgspec.structs.asdict(key)
         del row["id"]
         key.id = self._connection.execute(insert(keys).returning(keys.c.id), row).scalar_one()
@@ -120,50 +123,65 @@ class Edit:
             .values(revoked=True, version=keys.c.version + 1)
             .returning(keys),
         )
-        for key in revoked:
-            self._replace(key)
+        self.changed += revoked
         return revoked
 
     def _count_api_keys(self, user_id: str) -> int:
         live = (keys.c.user_id == user_id, keys.c.kind != "session", ~keys.c.revoked)
         return self._connection.execute(select(func.count()).where(*live)).scalar_one()
 
-    def _replace(self, record: User | Key) -> None:
-        self._directory.forget(record)
-        self.changed.append(record)
-
     def _record(self, action: str, **detail: object) -> None:
         if self._operator:
             text = msgspec.json.encode(detail).decode()
-            row = OperatorAction(now_ms(), self._operator, action, text)
+            row = OperatorAction(self._now_ms, self._operator, action, text)
             bulk.insert(self._connection, tables.operator_actions, [row])
 
 
 @contextmanager
 def editing(store: Store, operator: str | None) -> Iterator[Edit]:
     """Make changes in one transaction, on the record if an operator is making them."""
-    with store.database.writing() as connection:
-        edit = Edit(store, connection, operator)
-        yield edit
+    announced = None
+    try:
+        with store.database.writing() as connection:
+            cursors.read_joined(connection, store.journal)
+            version = account_sync.lock(store, connection) + 1
+            edit = Edit(store, connection, operator)
+            yield edit
+            if edit.changed:
+                announced = edit
+                account_sync.announce(store, connection, edit.changed, edit.suspensions)
+    except (RedisError, DBAPIError) as error:
+        if announced and (announced.suspensions or getattr(error, "connection_invalidated", False)):
+            raise Refusal("OUTCOME_UNKNOWN", "the change was cut short; send it again") from error
+        raise
     # Cached at once, so that they can trade while the database is away. The change stands anyway.
     with suppress(RedisError):
         for record in edit.changed:
-            store.directory.remember(record)
+            store.directory.remember(record, version)
 
 
-def password_hash(store: Store, user_id: str) -> str | None:
+class Login(NamedTuple):
+    user_id: str  # As it was first spelled.
+    password_hash: str
+
+
+def login_of(store: Store, user_id: str) -> Login | None:
+    """None for a user who does not exist, or has no password."""
+    query = select(users.c.id, users.c.password_hash).filter_by(folded_id=user_id.lower())
     with store.database.reading() as connection:
-        found: str | None = connection.scalar(select(users.c.password_hash).filter_by(id=user_id))
-    return found
+        row = connection.execute(query).first()
+    return Login(*row) if row and row.password_hash else None
 
 
-def live_keys(user_id: str) -> Select[Any]:
-    unexpired = or_(keys.c.expires_ms.is_(None), keys.c.expires_ms > now_ms())
+def live_keys(user_id: str, now_ms: int) -> Select[Any]:
+    unexpired = or_(keys.c.expires_ms.is_(None), keys.c.expires_ms > now_ms)
     return SELECT_KEYS.where(keys.c.user_id == user_id, ~keys.c.revoked, unexpired)
 
 
 def search(connection: Connection, window: Window, part_of_id: str) -> Iterable[Any]:
-    query = select(users).where(users.c.folded_id.contains(part_of_id.lower(), autoescape=True))
+    query = select(users).where(
+        users.c.folded_id.contains(part_of_id.strip().lower(), autoescape=True)
+    )
     return connection.execute(window.of(query, users.c.number))
 
 

@@ -20,8 +20,8 @@ def user_of(watch: bytes) -> str:
     return watch.decode().partition(" ")[0]
 
 
-def keep(redis: Redis, watches: list[str]) -> None:
-    redis.zadd(KEY, dict.fromkeys(watches, redis.time()[0] + LIFE_S))
+def keep(redis: Redis, watches: list[str], now_ms: int) -> None:
+    redis.zadd(KEY, dict.fromkeys(watches, now_ms // 1000 + LIFE_S))
 
 
 def let_lapse(redis: Redis, watch: str) -> None:

@@ -61,6 +61,7 @@ MESSAGES = {
     ),
 }
 CANCELS = (commands.CancelOrder, commands.CancelAll)
+_LISTINGS = frozenset(commands.Listing.__subclasses__())
 
 
 def message_named(name: object) -> Message | None:
@@ -82,7 +83,9 @@ def data_of(item: object) -> object:
     return item.get("data", {})
 
 
-def admit(caller: Caller | None, name: object, data: object, find_user: FindUser) -> Request:
+def admit(
+    caller: Caller | None, name: object, data: object, find_user: FindUser, address: str = ""
+) -> Request:
     """The command for a message, if it is valid and the caller may send it."""
     message = message_named(name)
     if message is None:
@@ -90,6 +93,8 @@ def admit(caller: Caller | None, name: object, data: object, find_user: FindUser
         raise invalid("type", f"{problem} one of: {', '.join(MESSAGES)}")
     require(caller, message.access)
     fields = load(message.schema, data)
+    if message.build in _LISTINGS:
+        fields["reader"] = caller.name if caller else f"address {address}"
     if caller is None:
         return message.build(**fields), None
 
@@ -98,20 +103,16 @@ def admit(caller: Caller | None, name: object, data: object, find_user: FindUser
     if "user_id" in fields or (message.access == "user" and not names_any_order):
         fields["user_id"] = acting_for(caller, fields.get("user_id"), find_user)
     command = message.build(**fields)
-    return command, permit(caller, command, find_user)
+    return command, permit(caller, command)
 
 
-def permit(caller: Caller, command: Command, find_user: FindUser) -> str | None:
+def permit(caller: Caller, command: Command) -> str | None:
     """Check that the caller may make this change. Returns the operator to put on the record."""
     if not command.writes:
         return None
     require_writer(caller)
     user_id = getattr(command, "user_id", None)
     is_own = user_id is not None and user_id == caller.user_id
-    if isinstance(command, commands.CreateOrder | commands.AmendOrder) and user_id:
-        user = caller if is_own else find_user(user_id)
-        if user and user.suspended:
-            raise Refusal("FORBIDDEN", f"user {user_id} is suspended and cannot trade")
     return None if is_own and not isinstance(command, commands.Transfer) else caller.name
 
 
@@ -131,15 +132,16 @@ def require_writer(caller: Caller) -> None:
 
 def acting_for(caller: Caller, named: str | None, find_user: FindUser) -> str:
     """The user whom a request is about: the caller, or for an operator, the one named."""
-    if caller.user_id and named in (None, caller.user_id):
+    if caller.user_id and (named is None or named.lower() == caller.user_id.lower()):
         return caller.user_id
     if not caller.is_operator:
         raise Refusal("FORBIDDEN", "a key acts only for its own user; leave userId out")
     if named is None:
         raise invalid("userId", "is required: the operator's key acts for the user it names")
-    if find_user(named) is None:
+    user = find_user(named)
+    if user is None:
         raise no_such_user(named)
-    return named
+    return user.id
 
 
 def unauthenticated() -> Refusal:

@@ -12,7 +12,6 @@ from engine import replies
 from engine.commands import Tick
 from engine.errors import Refusal
 from engine.exchange import RULES
-from persistence.clock import now_ms
 from persistence.directory import User
 from persistence.store import STORE_ERRORS, store_from_environment
 from tasks import measures
@@ -65,8 +64,8 @@ def _run_envelope(envelope: Envelope) -> str:
         return "not answered: this matcher does not lead"
     counts = Counter(answer.type for answer in answers)
     if commands := len(answers) - counts["TICKED"]:
-        latency = measures.of_latency(now_ms() - envelope.sent_ms, commands)
-        store_from_environment().counters.add(latency)
+        store = store_from_environment()
+        store.counters.add(measures.of_latency(store.clock.now_ms() - envelope.sent_ms, commands))
     return ", ".join(f"{count} {name}" for name, count in counts.items()) or "dropped: a repeat"
 
 

@@ -63,6 +63,8 @@ class Fixed(Field[int]):
         # Floats come only from Celery's JSON decoder; the shortest spelling is what was sent.
         if kind is float or (kind is str and _DECIMAL_TEXT.fullmatch(value)):
             value = Decimal(str(value))
+        elif kind is str and "," in value:
+            raise ValidationError("has a comma; write decimals with a point, and no thousands mark")
         elif kind is not Decimal:
             raise ValidationError(self._problem)
         low, high = self._bounds
@@ -104,6 +106,9 @@ class UserId(Pattern):
     def __init__(self, **options: Any) -> None:
         expected = "a string of 1 to 64 letters, digits or ._-@+ (not only dots)"
         super().__init__(r"(?!\.+$)[A-Za-z0-9._@+-]{1,64}", expected, **options)
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        return super()._deserialize(value.strip() if type(value) is str else value)
 
 
 class Token(Pattern):

@@ -15,7 +15,6 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from engine.commands import Tick
 from persistence import recovery, redis_server
-from persistence.clock import now_ms
 from persistence.journal import Fenced
 from persistence.lease import LEASE_MS, Lease
 from persistence.settings import SetupError
@@ -52,6 +51,7 @@ class Leader:
         self._is_working = False
         self._doubts_history = False
         self._heard_at = self._retry_at = 0.0
+        store.clock.keep_watch()
         threading.Thread(target=self._keep_lease, name="lease", daemon=True).start()
         threading.Thread(target=self._watch_database, name="database", daemon=True).start()
 
@@ -93,6 +93,7 @@ class Leader:
         try:
             if not self._store.settings.allow_unsafe_redis:
                 redis_server.require_durable(self._store.redis)
+            self._store.clock.share()
             self._matcher.recover(afresh=self._doubts_history)
             self._doubts_history = False
         finally:
@@ -106,7 +107,9 @@ class Leader:
         renewed_at = probed_at = 0.0
         while True:
             due_ms = self._matcher.next_due_ms
-            due_in_s = CHECK_INTERVAL_S if due_ms is None else (due_ms - now_ms()) / 1000
+            due_in_s = (
+                CHECK_INTERVAL_S if due_ms is None else (due_ms - self._store.clock.now_ms()) / 1000
+            )
             time.sleep(min(max(due_in_s, 0.02), CHECK_INTERVAL_S))
             now = time.monotonic()
             try:
@@ -116,7 +119,11 @@ class Leader:
                 if not self._holds_lease or self._is_recovering:
                     continue
                 self._exit_if_stuck(now - self._heard_at)
-                is_due = due_ms is not None and due_ms <= now_ms() and self._heard_at >= probed_at
+                is_due = (
+                    due_ms is not None
+                    and due_ms <= self._store.clock.now_ms()
+                    and self._heard_at >= probed_at
+                )
                 if not self._is_working and (is_due or now - probed_at >= PROBE_INTERVAL_S):
                     probed_at = now
                     app.send_task(Tick.name(), ignore_result=True)

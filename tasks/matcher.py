@@ -3,23 +3,23 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
-from math import inf
 from typing import Any
 
 import msgspec
 
 from engine import receipts, replies
-from engine.commands import AmendOrder, CancelAll, Command, CreateOrder
+from engine.commands import AmendOrder, CancelAll, Command, CreateOrder, RunTimers, Tick
 from engine.errors import Refusal
 from engine.exchange import Exchange, Result
 from engine.replies import Reply
 from persistence import dead_letters, inbox, journal, lookups, recovery, views, watches
-from persistence.clock import now_ms
+from persistence.clock import TOLERANCE_MS
 from persistence.lease import Lease
 from persistence.lookups import Found, Lookups
 from persistence.redis_server import Write
 from persistence.store import Store
 from tasks import measures
+from tasks.admission import CANCELS
 from tasks.envelope import Envelope, Request, replies_key
 
 INBOX_ORDERS_PER_COMMIT = 1000
@@ -52,6 +52,8 @@ class Matcher:
         self._writer: str | None = None
         self._half_changed = False
         self._is_seeking_culprit = False
+        self._is_on_hold = False
+        self._dead_letter_ids: list[bytes] = []
         self.next_due_ms: int | None = None
 
     def recover(self, afresh: bool = False) -> None:
@@ -66,6 +68,7 @@ class Matcher:
         self._exchange = Exchange(stored, self._store.settings.max_open_orders)
         self._exchange.state.effort.is_limited = bool(self._store.settings.rate_limit)
         self._writer, self._half_changed = position.writer, False
+        self._dead_letter_ids = []
         self.next_due_ms = self._exchange.next_due_ms()
         log.info(
             "Recovered %d open orders at entry %d in %.1f s",
@@ -89,7 +92,7 @@ class Matcher:
                 ("PEXPIRE", key, SENDER_MEMORY_MS),
             ]
 
-        return self._run(envelope.requests, found, deliver, envelope.deadline_ms)
+        return self._run(envelope.requests, found, deliver, envelope)
 
     def run_task(self, task_id: str, request: Request) -> Any:
         """Run an outside caller's command. If its task arrives twice, both get the first reply."""
@@ -103,62 +106,101 @@ class Matcher:
         return msgspec.json.decode(found.seen or _to_json(self._run([request], found, deliver)[0]))
 
     def _run(
-        self, requests: list[Request], found: Found, deliver: Deliver, deadline_ms: float = inf
+        self,
+        requests: list[Request],
+        found: Found,
+        deliver: Deliver,
+        envelope: Envelope | None = None,
     ) -> list[Reply]:
         try:
-            if found.inbox_length:
+            self._check_clock()
+            self._begin(found)
+            if found.inbox_length and not self._is_on_hold:
                 self._run_inbox(found.inbox_length)
-                found = self._look_up(requests)
-            writes = self._begin(found)
-            if now_ms() > deadline_ms:
-                answers = _all_unavailable(requests, "the matcher was too busy")
+                self._begin(found := self._look_up(requests))
+            if cause := envelope and _untimely(envelope, self._store.clock.now_ms()):
+                answers = _all_unavailable(requests, cause)
             else:
                 answers = self._apply(requests, found)
-            self._commit(requests, answers, deliver, writes)
+            self._commit(requests, answers, deliver, [])
+            self._is_seeking_culprit = False
         except EngineFailure as failure:
             answers = _all_unavailable(requests, "the matcher hit an error and is recovering")
             self._survive(failure, deliver(answers))
         self._store.counters.add(measures.of_commands(requests, answers))
         return answers
 
+    def _check_clock(self) -> None:
+        """Hold trading and timers while it is unclear what the time is."""
+        if jump_ms := self._store.clock.jump_ms():
+            self._store.problems.report_and_log(
+                "matcher",
+                f"Trading and timers are on hold: the clock has jumped {abs(jump_ms) // 1000} s "
+                f"{'ahead' if jump_ms > 0 else 'back'}. They go on when it is put right, or once "
+                f"it has stayed there for {self._store.settings.clock_hold_seconds} s.",
+            )
+        elif self._is_on_hold:
+            log.info("The clock is steady, and trading goes on")
+            self._store.problems.clear("matcher")
+        self._is_on_hold = bool(jump_ms)
+
     def _run_inbox(self, count: int) -> None:
         while count > 0:
             step = 1 if self._is_seeking_culprit else INBOX_ORDERS_PER_COMMIT
             accepted = self._store.inbox.oldest(min(count, step))
             count -= step
-            found = self._look_up(accepted)
-            writes = [*self._begin(found), inbox.removal(len(accepted))]
+            self._begin(found := self._look_up(accepted))
             answers = self._apply(accepted, found, from_inbox=True)
-            self._commit(accepted, answers, _to_nobody, writes)
+            self._commit(accepted, answers, _to_nobody, [inbox.removal(len(accepted))])
             self._store.counters.add(measures.of_commands(accepted, answers))
-        self._is_seeking_culprit = False
 
     def _look_up(self, requests: Sequence[Request], seen_key: str = "") -> Found:
         if self._half_changed:
             raise RuntimeError("the matcher has not recovered")
         keys = [key for command, _ in requests if (key := receipts.key_of(command))]
-        return self._lookups.find(seen_key, keys)
+        return self._lookups.find(seen_key, keys, self._store.clock.now_ms())
 
-    def _begin(self, found: Found) -> list[Write]:
-        """Run what is due: expiries, opening, closing, and cancels for lost connections."""
-        self._half_changed = True
-        try:
-            self._exchange.begin(now_ms(), found.receipts)
-            for watch in found.lapsed_watches:
-                self._exchange.apply(CancelAll(watches.user_of(watch), reason="disconnected"))
-        except Exception as error:
-            raise EngineFailure(None) from error
-        return [watches.removal(found.lapsed_watches)] if found.lapsed_watches else []
+    def _begin(self, found: Found) -> None:
+        """Set the engine's clock, and run what is due."""
+        exchange, now_ms = self._exchange, self._store.clock.now_ms()
+        if found.dead_letter_ids != self._dead_letter_ids:
+            exchange.state.put_aside(dead_letters.markets_set_aside(self._store.redis))
+            self._dead_letter_ids = found.dead_letter_ids
+        if now_ms < exchange.state.totals.time_ms - TOLERANCE_MS:
+            exchange.turn_back(now_ms)
+        exchange.begin(now_ms, found.receipts, run_timers=False)
+        if not self._is_on_hold:
+            self._run_due(found)
+
+    def _run_due(self, found: Found) -> None:
+        """Timers, and cancels for lost connections. They have commits of their own, so that a
+        fault in one is not blamed on a caller's command.
+        """
+        lapsed = list(found.lapsed_watches)
+        requests: list[Request] = []
+        writes: list[Write] = []
+        while (command := self._exchange.due_timers()) or lapsed:
+            if command:
+                requests.append((command, None))
+            else:
+                writes.append(watches.removal([watch := lapsed.pop()]))
+                requests.append((CancelAll(watches.user_of(watch), reason="disconnected"), None))
+            self._apply(requests[-1:], found)
+            if self._is_seeking_culprit or not (lapsed or self._exchange.due_timers()):
+                self._commit(requests, [], _to_nobody, writes)
+                requests, writes = [], []
 
     def _apply(
         self, requests: Sequence[Request], found: Found, from_inbox: bool = False
     ) -> list[Reply]:
+        self._half_changed = True
         is_full = not from_inbox and found.unsaved_rows >= self._store.settings.max_journal_rows
-        must_screen = is_full or found.dead_letter_ids
+        is_held = self._is_on_hold
+        must_screen = is_full or is_held or found.dead_letter_ids
         answers = []
         for command, operator in requests:
             try:
-                answer = _screen(command, found, is_full) if must_screen else None
+                answer = _screen(command, found, is_full, is_held) if must_screen else None
                 answer = answer or self._exchange.apply(command, operator)
                 if from_inbox and answer.type == "ERROR" and isinstance(command, CreateOrder):
                     self._exchange.reject(command, answer.payload)
@@ -175,6 +217,7 @@ class Matcher:
         writes: list[Write],
     ) -> None:
         token, head = self._lease.token, self._head
+        self._half_changed = True
         try:
             result = self._exchange.finish()
             entry = journal.encode(result.changes) if result.changes else b""
@@ -188,13 +231,14 @@ class Matcher:
         self._half_changed = False
         rows = self._exchange.state.totals.rows
         self._store.journal.commit(token, head, writes, entry, rows)
-        self.next_due_ms = self._exchange.next_due_ms()
+        self.next_due_ms = None if self._is_on_hold else self._exchange.next_due_ms()
 
     def _survive(self, failure: EngineFailure, writes: list[Write]) -> None:
         log.error("The engine failed on %r", failure.culprit, exc_info=failure.__cause__)
         self._is_seeking_culprit = failure.culprit is None
         if failure.culprit:
-            writes.append(dead_letters.addition(failure.culprit, failure.__cause__ or failure))
+            error, now_ms = failure.__cause__ or failure, self._store.clock.now_ms()
+            writes.append(dead_letters.addition(failure.culprit, error, now_ms))
         self._store.journal.commit(self._lease.token, self._head, writes)
         self.recover()
 
@@ -215,7 +259,22 @@ def _writes_for(result: Result) -> list[Write]:
     ]
 
 
-def _screen(command: Command, found: Found, journal_is_full: bool) -> Reply | None:
+def _untimely(envelope: Envelope, now_ms: int) -> str | None:
+    if now_ms > envelope.deadline_ms:
+        return "the matcher was too busy"
+    # By a sender's clock that is ahead, the message could start after its caller has given up.
+    if envelope.sent_ms > now_ms + TOLERANCE_MS:
+        return "this process's clock is ahead of the matcher's"
+    return None
+
+
+def _screen(command: Command, found: Found, journal_is_full: bool, is_held: bool) -> Reply | None:
+    if isinstance(command, RunTimers):
+        return None  # As a dead letter it sets its market aside, and so is never due.
+    # A cancel is safe at any time, unless it would overtake an order in the inbox.
+    is_safe = isinstance(command, CANCELS) and not found.inbox_length
+    if is_held and (command.writes or isinstance(command, Tick)) and not is_safe:
+        return _unavailable("trading is on hold, because the exchange's clock has jumped")
     if journal_is_full and isinstance(command, CreateOrder | AmendOrder):
         if receipts.key_of(command) not in found.receipts:
             return _unavailable("the database is too far behind to take new orders")

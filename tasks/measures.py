@@ -30,8 +30,8 @@ def of_latency(latency_ms: int, commands: int) -> dict[str, int]:
     return {f"latency {bucket}": commands, LATENCY_SUM: max(latency_ms, 0) * commands}
 
 
-def of_error(interface: str, code: str) -> dict[str, int]:
-    return {f"error {interface} {code}": 1}
+def of_error(interface: str, code: str, count: int = 1) -> dict[str, int]:
+    return {f"error {interface} {code}": count}
 
 
 def labelled(counts: Mapping[str, int], kind: str) -> Iterator[tuple[list[str], int]]:

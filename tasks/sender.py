@@ -20,7 +20,6 @@ from redis import RedisError
 from engine.commands import Chore, Command, Tick
 from engine.errors import Refusal
 from persistence import lease
-from persistence.clock import now_ms
 from persistence.store import Store
 from tasks import envelope
 from tasks.admission import CANCELS
@@ -33,7 +32,7 @@ MAX_QUEUED_MESSAGES = 200
 # The matcher refuses a message after its deadline, and its callers wait a second longer, so
 # that clocks a little apart cannot let it start once they have been told OUTCOME_UNKNOWN.
 DEADLINE_MS = 4000
-TIMEOUT_MS = 5000
+TIMEOUT_S = 5
 # How long the sender waits for a reply before it sends the next message all the same.
 PATIENCE_S = 0.05
 # After this long with no reply, the sender looks for a leading matcher before it sends.
@@ -49,6 +48,7 @@ class _Submission(NamedTuple):
     requests: list[Request]
     on_answers: Callable[[Answers], object]
     submitted_ms: int
+    give_up_at: float  # By the monotonic clock.
 
 
 class Sender:
@@ -63,6 +63,8 @@ class Sender:
         self._waiting_commands = 0
         self._unanswered: dict[int, list[_Submission]] = {}
         self._answered_at = 0.0
+        with suppress(RedisError):
+            store.clock.share()  # Deadlines must be by the clock that the matcher has.
         threading.Thread(target=self._run, name="sender", daemon=True).start()
 
     def submit(self, requests: list[Request], on_answers: Callable[[Answers], object]) -> None:
@@ -73,7 +75,11 @@ class Sender:
                 limit *= 2
             if self._waiting_commands >= limit:
                 raise Refusal("UNAVAILABLE", "the exchange is overloaded; try again shortly")
-            self._waiting.append(_Submission(requests, on_answers, now_ms()))
+            self._waiting.append(
+                _Submission(
+                    requests, on_answers, self._store.clock.now_ms(), time.monotonic() + TIMEOUT_S
+                )
+            )
             self._waiting_commands += len(requests)
             self._has_work.notify()
 
@@ -176,7 +182,7 @@ class Sender:
 
     def _give_up_on_overdue(self) -> None:
         for number, submissions in list(self._unanswered.items()):
-            if now_ms() < submissions[0].submitted_ms + TIMEOUT_MS:
+            if time.monotonic() < submissions[0].give_up_at:
                 return
             del self._unanswered[number]
             advice = "it may have run, but will not start later; a retry with the same id is safe"

@@ -6,7 +6,6 @@ from engine.commands import Tick
 from engine.errors import Refusal
 from engine.replies import Payload
 from persistence import dead_letters, inbox, lease
-from persistence.clock import now_ms
 from persistence.counters import RECENT_S
 from persistence.problems import cause_of
 from persistence.store import STORE_ERRORS, Store
@@ -64,6 +63,10 @@ def backlog(store: Store) -> Backlog:
         warnings.append(f"Backlog: {queues[MATCHING_QUEUE]} messages wait for the matcher")
     if letters:
         warnings.append(f"Dead letters: {letters}; see `oddsmith dead-letters`")
+        warnings += [
+            f"Market {market} is set aside: its timers made the engine fail"
+            for market in sorted(dead_letters.markets_set_aside(store.redis))
+        ]
     return Backlog(queues, position.lag, position.unsaved_rows, letters, warnings)
 
 
@@ -104,9 +107,10 @@ def _problems(store: Store, sender: Sender) -> tuple[list[str], list[str]]:
     reported = store.problems.current()
     matcher = reported.pop("matcher", None)
     found = [problem.text for problem in reported.values() if not problem.is_warning]
-    if obstacle:
+    if obstacle and (matcher or "stores" not in reported):
         found.insert(0, matcher.text if matcher else f"No command gets through: {obstacle}")
-    behind_s = (now_ms() - (store.journal.oldest_time_ms() or now_ms())) // 1000
+    now_ms = store.clock.now_ms()
+    behind_s = (now_ms - (store.journal.oldest_time_ms() or now_ms)) // 1000
     if behind_s >= STALLED_S and not any(source.startswith("persistence") for source in reported):
         found.append(f"SQL is {behind_s} s behind; is a persistence worker running?")
     warnings = [problem.text for problem in reported.values() if problem.is_warning]

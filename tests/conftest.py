@@ -51,9 +51,11 @@ def new_exchange():
     """Makes exchanges that the test may break: new_exchange("sqlite", RATE_LIMIT="5")."""
     with ExitStack() as exits:
 
-        def make(database="sqlite", processes=CORE, **settings):
+        def make(database="sqlite", processes=CORE, steppable_clock=False, **settings):
             named = {f"ODDSMITH_{name}": str(value) for name, value in settings.items()}
-            exchange = exits.enter_context(Exchange(database, named))
+            exchange = exits.enter_context(
+                Exchange(database, named, steppable_clock=steppable_clock)
+            )
             return exchange.run(*processes) if processes else exchange
 
         yield make

@@ -11,7 +11,6 @@ from app.routing import Call, Paged, Routes
 from engine.errors import Refusal
 from engine.replies import Payload, moment, moment_or_none
 from persistence import bulk, directory, tables, users
-from persistence.clock import now_ms
 from persistence.directory import KeyKind
 from persistence.paging import Page, Window
 from tasks import admission
@@ -54,15 +53,16 @@ class SignIn(OneUser):
 def sign_in(call: Call, user_id: str, password: str) -> Session:
     """Sign in. The reply's key works like any other, until it expires."""
     wrong = Refusal("UNAUTHENTICATED", "the user id or the password is wrong")
-    matched = passwords.verify(call.desk.store, user_id, password, call.address)
-    if not matched:
+    store = call.desk.store
+    login = passwords.verify(store, user_id, password, call.address)
+    if not login:
         raise wrong
-    expires_ms = now_ms() + call.desk.settings.session_hours * 3_600_000
-    with users.editing(call.desk.store, None) as edit:
-        if not edit.has_password(user_id, matched):  # A reset came while it was being checked.
+    expires_ms = store.clock.now_ms() + call.desk.settings.session_hours * 3_600_000
+    with users.editing(store, None) as edit:
+        if not edit.has_password(*login):  # A reset came while it was being checked.
             raise wrong
-        secret, _ = edit.create_key(user_id, "session", expires_ms=expires_ms)
-    return Session(user_id, secret, moment(expires_ms))
+        secret, _ = edit.create_key(login.user_id, "session", expires_ms=expires_ms)
+    return Session(login.user_id, secret, moment(expires_ms))
 
 
 @routes.add("GET /v1/sessions", "user", Identity)
@@ -105,7 +105,8 @@ class KeyFilter(Paged, ForUser):
 @routes.add("GET /v1/keys", "user", Page[Key], KeyFilter)
 def list_keys(call: Call, window: Window, user_id: str | None = None) -> Page[Key]:
     """Your working keys and sessions, newest first."""
-    query = window.of(users.live_keys(call.acting_for(user_id)), tables.keys.c.id)
+    live = users.live_keys(call.acting_for(user_id), call.desk.store.clock.now_ms())
+    query = window.of(live, tables.keys.c.id)
     with call.desk.store.database.reading() as connection:
         return window.page(bulk.read(connection, directory.Key, query), attrgetter("id"), _show_key)
 

@@ -68,9 +68,9 @@ def describe_exchange(call: Call) -> Exchange:
             quantity=money.MAX_QUANTITY,
         ),
         sign_up=settings.sign_up,
-        members_only=settings.members_only,
+        members_only=call.desk.lookout.kept.members_only,
         starting_balance=money.cash_text(settings.starting_balance),
-        demo=settings.demo,
+        demo=call.desk.lookout.kept.demo,
     )
 
 

@@ -7,13 +7,13 @@ from redis import RedisError
 
 from app.limits import MAX_BATCH
 from app.routing import Call, Paged, Routes, add_fields
-from engine import replies
-from engine.commands import CreateOrder
+from engine import orders, replies
+from engine.commands import CreateOrder, GetMarket
 from engine.errors import Refusal, invalid
 from engine.records import OrderStatus
-from persistence import history, redis_server
+from persistence import history, market_data, redis_server
 from persistence.paging import Page, Window
-from tasks import envelope, schemas
+from tasks import admission, envelope, schemas
 from tasks.admission import data_of, message_named
 from tasks.envelope import RawReply, Request
 from tasks.fields import Choice, MarketId, Token, UserId, Whole
@@ -59,7 +59,7 @@ def batch(call: Call, items: Any) -> list[RawReply]:
     refusals: dict[int, RawReply] = {}
     for index, (name, item) in enumerate(zip(names, items, strict=True)):
         try:
-            requests.append(call.desk.admit(call.caller, name, data_of(item)))
+            requests.append(call.desk.admit(call.caller, call.address, name, data_of(item)))
         except Refusal as refusal:
             refusals[index] = envelope.refused(refusal)
     answers = call.desk.sender.send(requests) if requests else []
@@ -104,7 +104,9 @@ class Initiate(Schema):
     def check(self, fields: dict[str, Any]) -> None:
         if fields.get("kind") != "MO" and "price" not in fields:
             raise invalid("l1_expected_price", "is required on a limit order")
-        if (alias := fields.pop("alias", None)) and fields.setdefault("user_id", alias) != alias:
+        if (alias := fields.pop("alias", None)) and fields.setdefault(
+            "user_id", alias
+        ).lower() != alias.lower():
             raise invalid("userid", "and userId name different users")
 
 
@@ -133,7 +135,10 @@ def initiate(
         client_order_id=(client_order_id := client_order_id or secrets.token_hex(16)),
         **terms,
     )
-    operator = call.desk.permit(call.caller, order)
+    operator = admission.permit(call.caller, order)
+    user = call.desk.store.directory.user(order.user_id)
+    if user and user.suspended:  # The engine would refuse it too, but nobody would be waiting.
+        raise orders.suspended(user.id)
     try:
         call.desk.store.inbox.accept((order, operator))
     except RedisError as error:
@@ -186,4 +191,10 @@ def list_fills(
     """Your fills, newest first. They are complete however far the database is behind."""
     owner = call.acting_for(user_id)
     call.desk.finish_inbox()
-    return history.fills(call.desk.store, owner, window, **filters)
+    page = history.fills(call.desk.store, owner, window, **filters)
+    if not page.items and (market := filters.get("market")):
+        with call.desk.store.database.reading() as connection:
+            is_saved = market_data.has_market(connection, market)
+        if not is_saved:
+            call.desk.sender.ask(GetMarket(market))  # It is too new for SQL, or there is none.
+    return page

@@ -1,6 +1,5 @@
 """Users, their passwords, and the record of what operators did."""
 
-import time
 from datetime import datetime
 from operator import attrgetter
 from typing import Any, get_args
@@ -8,11 +7,12 @@ from typing import Any, get_args
 import msgspec
 
 from app import passwords
+from app.limits import Throttle
 from app.routing import Call, Paged, Routes
-from engine.commands import CancelAll, OnRamp
+from engine.commands import OnRamp
 from engine.errors import Refusal, invalid
 from engine.replies import Payload, moment
-from persistence import directory, users
+from persistence import users
 from persistence.directory import UserRole
 from persistence.paging import Page, Window
 from tasks import admission
@@ -69,13 +69,19 @@ def create_user(
     store, settings = call.desk.store, call.desk.settings
     if call.caller_or_none is None and not settings.sign_up:
         raise Refusal("UNAUTHENTICATED", "sign-up is off; creating a user needs an operator's key")
+    throttle = None
     if call.operator or role == "operator" or not settings.sign_up:
         admission.require(call.caller_or_none, "operator")
         admission.require_writer(call.caller)
     elif settings.rate_limit:
-        passwords.throttle(store, f"sign_ups:{call.address}", MAX_SIGN_UPS_BY_ADDRESS, "sign-ups")
+        throttle = Throttle(
+            store, "sign-ups", {f"sign_ups:{call.address}": MAX_SIGN_UPS_BY_ADDRESS}
+        )
+        throttle.check()
     password_hash = passwords.hash_password(password) if password else None
     with users.editing(store, call.operator) as edit:
+        if throttle:  # Only now, so that tries during an outage do not count.
+            throttle.count()
         edit.create_user(user_id, password_hash, role)
         secret = edit.create_key(user_id, "full", "first key")[0] if with_key else None
         if settings.starting_balance:
@@ -111,13 +117,7 @@ def change_user(call: Call, user_id: str, **changes: Any) -> User:
     admission.require_writer(call.caller)
     with users.editing(call.desk.store, call.operator) as edit:
         user = edit.change_user(user_id, **changes)
-    if changes.get("suspended"):
-        time.sleep(directory.LOCAL_TTL_S)  # Until then, another process may still admit an order.
-        try:
-            call.desk.sender.ask(CancelAll(user_id, reason="suspended"))
-        except Refusal:
-            message = "the user is suspended, but their orders may still be open; send this again"
-            raise Refusal("OUTCOME_UNKNOWN", message) from None
+    call.desk.sender.wake_matcher()  # A suspension waits in its inbox.
     return _show_user(user)
 
 
@@ -133,14 +133,15 @@ def set_password(
     """Change your password, or as an operator reset a user's. Their other sessions end."""
     store, caller = call.desk.store, call.caller
     admission.require_writer(caller)
-    is_own = call.acting_for(user_id) == caller.user_id
+    user_id = call.acting_for(user_id)
+    is_own = user_id == caller.user_id
     wrong = Refusal("FORBIDDEN", "currentPassword is wrong")
-    current = users.password_hash(store, user_id) if is_own else None
+    current = users.login_of(store, user_id) if is_own else None
     if current and not passwords.verify(store, user_id, current_password, call.address):
         raise wrong
     password_hash = passwords.hash_password(password)
     with users.editing(store, None if is_own else call.operator) as edit:
-        if current and not edit.has_password(user_id, current):
+        if current and not edit.has_password(*current):
             raise wrong
         edit.set_password(user_id, password_hash, keep_key_id=caller.key_id)
     return {}

@@ -33,6 +33,9 @@ PROBE_WAIT_S = 8.0
 CLOSE_WAIT_S = 60.0
 SHUTDOWN_WAIT_S = 3.0
 
+_KEY_ENDED = "the key is revoked or has expired"
+_KEY_UNKNOWN = "the key cannot be checked just now; connect again"
+
 
 class Gateway:
     def __init__(self, desk: Desk) -> None:
@@ -99,7 +102,7 @@ class Gateway:
         with suppress(ConnectionClosed):
             while True:
                 await asyncio.sleep(PROBE_INTERVAL_S)
-                if self._desk.settings.members_only and session.key is None:
+                if self._desk.lookout.kept.members_only and session.key is None:
                     session.outlet.close("this exchange is for members; send auth first")
                 elif session.watch:
                     try:
@@ -127,7 +130,10 @@ class Gateway:
             with suppress(RedisError):
                 async with self._watch_lock:
                     if live := [session.watch for session in self._sessions if session.watch]:
-                        await asyncio.to_thread(watches.keep, self._desk.store.redis, live)
+                        store = self._desk.store
+                        await asyncio.to_thread(
+                            watches.keep, store.redis, live, store.clock.now_ms()
+                        )
 
     async def _check_keys(self) -> None:
         while True:
@@ -139,23 +145,25 @@ class Gateway:
             callers = await asyncio.to_thread(self._identify_all, {key for _, key in signed_in})
             for session, key in signed_in:
                 caller = callers.get(key, session.caller)
-                if caller is None:
-                    session.outlet.close("the key is revoked or has expired")
-                elif session.user_id != caller.user_id and not caller.is_operator:
+                if isinstance(caller, Refusal):
+                    is_lasting = caller.code == "UNAUTHENTICATED"
+                    code = CloseCode.POLICY_VIOLATION if is_lasting else CloseCode.TRY_AGAIN_LATER
+                    session.outlet.close(_KEY_ENDED if is_lasting else _KEY_UNKNOWN, code)
+                elif caller and session.user_id != caller.user_id and not caller.is_operator:
                     session.outlet.close("the key no longer has the operator's role")
                 else:
                     session.caller = caller
 
-    def _identify_all(self, keys: set[str]) -> dict[str, Caller | None]:
-        """A key that cannot be looked up just now is left out."""
-        callers: dict[str, Caller | None] = {}
+    def _identify_all(self, keys: set[str]) -> dict[str, Caller | Refusal]:
+        """While Redis is away no key can be used, so those that are left can wait."""
+        callers: dict[str, Caller | Refusal] = {}
         for key in keys:
             try:
                 callers[key] = self._desk.identify(key)
-            except Refusal:
-                callers[key] = None
-            except (SQLAlchemyError, SetupError):
-                continue
+            except Refusal as refusal:
+                callers[key] = refusal
+            except (SQLAlchemyError, SetupError):  # It has left the cache, so it may be revoked.
+                callers[key] = Refusal("UNAVAILABLE", _KEY_UNKNOWN)
             except RedisError:
                 break
         return callers

@@ -17,7 +17,6 @@ from app.stream.topic import Topic
 from engine.commands import Command, ReportStreams
 from engine.errors import Refusal
 from persistence import journal
-from persistence.clock import now_ms
 from tasks.sender import Answers
 
 HEARTBEAT_S = 5.0
@@ -159,7 +158,7 @@ class Hub:
         self._flush()
         for outlet, topics in self.subscriptions.items():
             seqs = {topic.public_name: topic.seq for topic in topics if outlet in topic.live}
-            data = {"e": "heartbeat", "seq": seqs, "T": now_ms()}
+            data = {"e": "heartbeat", "seq": seqs, "T": self._desk.store.clock.now_ms()}
             outlet.send({"stream": "heartbeat", "data": data})
 
     def _on_message(self, channel: str, content: bytes) -> None:

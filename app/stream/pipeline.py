@@ -3,12 +3,13 @@
 import asyncio
 from itertools import repeat
 
+from app.desk import Desk
 from app.limits import MAX_BATCH
 from app.stream.outlet import Outlet, frame, to_json
 from engine.errors import Refusal
-from tasks import envelope
+from tasks import envelope, measures
 from tasks.envelope import RawReply, Request
-from tasks.sender import Answers, Sender
+from tasks.sender import Answers
 
 MAX_UNANSWERED = 2000
 
@@ -17,8 +18,9 @@ _Item = tuple[object, Request | Refusal]
 
 
 class Pipeline:
-    def __init__(self, sender: Sender, outlet: Outlet) -> None:
-        self._sender = sender
+    def __init__(self, desk: Desk, outlet: Outlet) -> None:
+        self._sender = desk.sender
+        self._counters = desk.store.counters
         self._outlet = outlet
         self._loop = asyncio.get_running_loop()
         self._items: list[_Item] = []
@@ -56,6 +58,9 @@ class Pipeline:
         replies = (
             repeat(envelope.refused(outcome)) if isinstance(outcome, Refusal) else iter(outcome)
         )
+        if isinstance(outcome, Refusal):
+            sent = sum(not isinstance(request, Refusal) for _, request in items)
+            self._counters.add(measures.of_error("websocket", outcome.code, sent))
         frames = []
         for message_id, request in items:
             reply: RawReply = (

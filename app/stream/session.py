@@ -11,8 +11,8 @@ from app.desk import Desk
 from app.stream.hub import Hub
 from app.stream.outlet import Outlet
 from app.stream.pipeline import Pipeline
+from engine.book import PUBLIC_KINDS
 from engine.errors import Refusal, invalid
-from engine.snapshots import PUBLIC_KINDS
 from persistence import watches
 from persistence.store import STORE_ERRORS
 from tasks import admission, measures
@@ -64,7 +64,7 @@ class Streams(Schema):
 class Session:
     def __init__(self, desk: Desk, hub: Hub, outlet: Outlet, address: str) -> None:
         self.outlet = outlet
-        self.pipeline = Pipeline(desk.sender, outlet)
+        self.pipeline = Pipeline(desk, outlet)
         self.key: str | None = None
         self.caller: Caller | None = None
         self.user_id: str | None = None  # Whose `user` stream and orders these are.
@@ -87,6 +87,7 @@ class Session:
                 raise
             name = message.pop("type", None) if "method" not in message else None
             self._desk.charge(self.caller, self.address, (name,))
+            self._desk.lookout.require_open()
             if "method" in message:
                 await self._method(message.pop("method"))(message_id, message)
             else:
@@ -100,8 +101,8 @@ class Session:
         self._desk.require(self.caller, "public")
         data = admission.data_of(message)
         if self.caller and self.caller.is_operator:  # Only an operator can name another user.
-            return await _look_up(self._desk.admit, self.caller, name, data)
-        return self._desk.admit(self.caller, name, data)
+            return await _look_up(self._desk.admit, self.caller, self.address, name, data)
+        return self._desk.admit(self.caller, self.address, name, data)
 
     async def _refuse(self, message_id: object, refusal: Refusal) -> None:
         self._desk.store.counters.add(measures.of_error("websocket", refusal.code))
@@ -125,7 +126,8 @@ class Session:
         if cancels and user_id:
             admission.require_writer(caller)
             watch = watches.new_watch(user_id)
-            await asyncio.to_thread(watches.keep, self._desk.store.redis, [watch])
+            store = self._desk.store
+            await asyncio.to_thread(watches.keep, store.redis, [watch], store.clock.now_ms())
             self.watch = watch
         self.key, self.caller, self.user_id = fields["key"], caller, user_id
         payload = {"userId": user_id, "cancelOnDisconnect": cancels}

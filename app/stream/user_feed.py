@@ -13,7 +13,7 @@ def messages(changes: Changes, listening: Container[str]) -> dict[str, dict[str,
     found: dict[str, dict[str, Any]] = {
         row.user_id: {
             "e": "user",
-            "seq": row.seq,
+            "seq": changes.totals.seq_base + row.seq,
             "balance": {"available": cash_text(row.available), "locked": cash_text(row.locked)},
             "orders": [],
             "fills": [],

@@ -20,7 +20,7 @@ _COMMANDS = {
     },
     ("See your account", "account"): {
         "orders": "List your orders.",
-        "portfolio": "Show your cash and positions.",
+        "portfolio": "Show your cash, positions and profit.",
         "history": "List or export your trades or your statement.",
     },
     ("Run markets", "markets"): {
@@ -40,7 +40,7 @@ _COMMANDS = {
         "restore": "Fill an empty exchange from a backup.",
         "repair": "Go on from the database after Redis was lost.",
         "dead-letters": "List or clear commands that made the matcher fail.",
-        "drill": "Kill and freeze a scratch exchange, and check that nothing is lost.",
+        "drill": "Inflict faults on a scratch exchange, and check that nothing is lost.",
     },
 }
 

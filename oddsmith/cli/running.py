@@ -7,7 +7,7 @@ import shutil
 import signal
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +15,18 @@ import click
 import msgspec
 
 from oddsmith import demo
+from oddsmith.cli.connection import is_typed
 from oddsmith.cli.options import data_dir_option, json_option
-from oddsmith.cli.servers import names_own_servers, plain_errors, used_folder
+from oddsmith.cli.servers import SERVERS, names_own_servers, opened_store, plain_errors, used_folder
+from oddsmith.client import Client
+from oddsmith.client.errors import OddsmithError
 from oddsmith.folder import DataFolder
 from oddsmith.local.supervisor import Supervisor
 from persistence import redis_server
-from persistence.settings import Settings
+from persistence.settings import Settings, refuse_near_misses
 from persistence.store import Store, store_from_environment
+
+MEMBERS_ONLY = "ODDSMITH_MEMBERS_ONLY"
 
 
 @click.command()
@@ -41,7 +46,12 @@ def up(data_dir: Path | None, port: int, host: str, is_demo: bool) -> None:
             signal.signal(number, lambda *_: stop.set())
     os.umask(0o077)
     folder = DataFolder.named(data_dir, is_demo)
-    settings = demo.settings(os.environ) if is_demo else {**os.environ, "ODDSMITH_DEMO": "off"}
+    settings = demo.settings(os.environ) if is_demo else {**os.environ, "ODDSMITH_DEMO": ""}
+    with plain_errors():
+        refuse_near_misses(os.environ)
+        # The database remembers this too, but the folder knows even if that is from 0.1.
+        if Settings.read(folder.last_run().get("given", {})).members_only:
+            settings[MEMBERS_ONLY] = settings.get(MEMBERS_ONLY, "").strip() or "on"
     supervisor = Supervisor(folder, settings, stop)
     with plain_errors(), suppress(KeyboardInterrupt), supervisor.holding_folder():
         demo.keep_apart(folder, is_demo)
@@ -56,6 +66,7 @@ def up(data_dir: Path | None, port: int, host: str, is_demo: bool) -> None:
             f"  API       {supervisor.url}/docs\n"
             f"  Streams   ws{supervisor.url.removeprefix('http').rpartition(':')[0]}:{port + 1}/\n"
             f"  Flower    {supervisor.environment['ODDSMITH_FLOWER_URL']}\n"
+            f"  Access    {_describe_access(supervisor.url)}\n"
             f"  Data      {folder.path}\n"
             f"  Keys      {_own_command()} keys{option}"
         )
@@ -77,6 +88,12 @@ def status(data_dir: Path | None, as_json: bool) -> None:
             if not folder.is_running():
                 raise click.ClickException(f"the exchange in {folder.path} is not running")
             run = folder.last_run()
+            try:
+                folder.require_room()
+            except OSError as error:
+                raise click.ClickException(
+                    f"cannot write in {folder.path}: {error.strerror}"
+                ) from None
         with plain_errors():
             store = Store(Settings.read(run["environment"]))
             found = exchange_status.read(store, Sender(store))
@@ -118,15 +135,34 @@ def keys(data_dir: Path | None) -> None:
 
 
 @click.command()
-def migrate() -> None:
-    """This is the Procfile's release step. It reads REDIS_URL and DATABASE_URL."""
+@data_dir_option
+def migrate(data_dir: Path | None) -> None:
+    """This is the Procfile's release step, which reads REDIS_URL and DATABASE_URL. Without them
+    it works on a data folder.
+    """
     from persistence import schema
 
-    with plain_errors():
-        store = store_from_environment()
+    names_servers = not is_typed("data_dir") and all(map(os.environ.get, SERVERS))
+    with plain_errors(), ExitStack() as exits:
+        store = (
+            store_from_environment()
+            if names_servers
+            else exits.enter_context(opened_store(data_dir))
+        )
         if not store.settings.allow_unsafe_redis:
             redis_server.require_durable(store.redis)
         schema.migrate(store.database)
+
+
+def _describe_access(url: str) -> str:
+    try:
+        with Client(url, retry_for_s=10) as client:
+            exchange = client.exchange()
+    except OddsmithError:  # It has failed since it was ready, and is about to be restarted.
+        return f"see {url}/v1/exchange"
+    readers = "Only members" if exchange.members_only else "Anyone"
+    joining = "anyone may sign up" if exchange.sign_up else "only an operator adds users"
+    return f"{readers} may read the markets, and {joining}"
 
 
 def _own_command() -> str:

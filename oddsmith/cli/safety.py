@@ -1,20 +1,23 @@
 """Proving that the books are right, and getting back from a loss."""
 
 import secrets
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
 import msgspec
 
 from engine.replies import moment
+from oddsmith import demo
 from oddsmith.cli.options import data_dir_option, json_option, yes_option
-from oddsmith.cli.servers import opened_store, plain_errors
+from oddsmith.cli.output import harmless
+from oddsmith.cli.servers import names_own_servers, opened_store, plain_errors
 from oddsmith.drill import run_drill
+from oddsmith.folder import DataFolder
 from oddsmith.local.redis_files import DamagedFiles
 from oddsmith.local.scratch import DatabaseKind
 from persistence import backup as backups
-from persistence import catch_up, cursors, schema
+from persistence import catch_up, cursors, kept, schema
 from persistence import dead_letters as letters
 from persistence import repair as repairs
 from persistence.audit.report import Report
@@ -56,10 +59,15 @@ def backup(file: Path, data_dir: Path | None) -> None:
 def restore(file: Path, data_dir: Path | None, yes: bool) -> None:
     """The target may be SQLite or PostgreSQL, whichever the backup came from."""
     salvage = _Salvage(yes)
-    with opened_store(data_dir, may_be_new=True, consent=salvage.ask) as store:
-        cursor = backups.restore(store, file)
-        click.echo(f"Restored the database up to {_entry(cursor.seq, cursor.totals.time_ms)}.")
-        repairs.clear_account_cache(store)
+    with plain_errors(), backups.reading(file) as source, ExitStack() as exits:
+        is_demo = kept.in_sql(source).demo
+        folder = None if names_own_servers(data_dir) else DataFolder.named(data_dir, is_demo)
+        store = exits.enter_context(
+            opened_store(folder.path if folder else None, may_be_new=True, consent=salvage.ask)
+        )
+        if folder:
+            demo.keep_apart(folder, is_demo)
+        _show_restored(backups.restore(store, source))
         if salvage.damage:
             salvage.finish(store, salvage.damage)
         elif damage := repairs.assess(store):
@@ -188,6 +196,27 @@ def _confirm_loss(damage: repairs.Damage, yes: bool) -> None:
     )
     if not (yes or click.confirm("Go on from there?")):
         raise click.ClickException("nothing can trade until you run `oddsmith repair`")
+
+
+def _show_restored(restored: backups.Restored) -> None:
+    cursor, settings = restored.cursor, restored.settings
+    lines = [
+        f"Restored the database up to {_entry(cursor.seq, cursor.totals.time_ms)}.",
+        *(["It is a demo, so `oddsmith up` needs --demo."] if settings.demo else []),
+        f"{'Only members' if settings.members_only else 'Anyone'} may read its markets.",
+        "All sessions are ended. Passwords, roles and API keys are as they were then, so revoke",
+        "any of these that you have revoked since.",
+        f"Operators: {', '.join(restored.operators) or 'none'}",
+        f"API keys: {len(restored.keys)}",
+        *(
+            f"  {key.user_id}: key {key.id}, {key.kind}, of {moment(key.created_ms):%F} {key.label}"
+            for key in restored.keys
+        ),
+    ]
+    if restored.remade_users:
+        remade = ", ".join(restored.remade_users)
+        lines.append(f"Users newer than the backup, who now have no password or key: {remade}")
+    click.echo("\n".join(map(harmless, lines)))
 
 
 def _entry(seq: int, time_ms: int) -> str:

@@ -8,7 +8,7 @@ from oddsmith.drill.traffic import Traffic
 from oddsmith.drill.verdict import Verdict, judge
 from oddsmith.local import small_disk
 from oddsmith.local.scratch import DatabaseKind, ScratchExchange
-from persistence.clock import now_ms
+from persistence.clock import wall_ms
 
 PROCESSES = ("web", "web.2", "matcher", "matcher.2", "persistence", "persistence.2")
 
@@ -16,7 +16,7 @@ PROCESSES = ("web", "web.2", "matcher", "matcher.2", "persistence", "persistence
 def run_drill(
     database: DatabaseKind, faults: int, clients: int, seed: int, say: Callable[[str], None]
 ) -> Verdict:
-    started_ms = now_ms()
+    started_ms = wall_ms()
     with (
         small_disk.mounted() as disk,
         ScratchExchange(

@@ -12,7 +12,7 @@ from engine.records import Market, Movement, Order, Trade
 from oddsmith.drill.traffic import Notebook
 from persistence import bulk, dead_letters, tables
 from persistence.audit.report import Report
-from persistence.clock import now_ms
+from persistence.clock import wall_ms
 from persistence.store import Store
 from tasks.auditing import run_audit
 
@@ -61,7 +61,7 @@ def judge(store: Store, books: list[Notebook], started_ms: int) -> Verdict:
         verdict.faults += book.faults
         _check_orders(verdict, book, stored)
         _check_money(verdict, book, stored)
-    _check_times(verdict, stored, range(started_ms - CLOCK_SLACK_MS, now_ms() + CLOCK_SLACK_MS))
+    _check_times(verdict, stored, range(started_ms - CLOCK_SLACK_MS, wall_ms() + CLOCK_SLACK_MS))
     return verdict
 
 

@@ -258,7 +258,8 @@ class Supervisor:
             "FLOWER_DB": str(self.folder.path / "flower-tasks"),
             **(probe.environment if probe else {}),
         }
-        environment = {**os.environ, **self.environment, **own}
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("ODDSMITH_")}
+        environment = {**inherited, **self.environment, **own}
         directory = self.folder.path if name == "redis" else self.folder.path / WORKING_FOLDER
         lent = probe.files if probe else ()
         try:

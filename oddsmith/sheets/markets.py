@@ -15,7 +15,7 @@ from engine.markets import create_market
 from oddsmith.sheets import cells
 from oddsmith.sheets.cells import Conventions
 from oddsmith.sheets.table import BadLine, Ignored, Layout, Row, fold, read_table
-from persistence.clock import now_ms
+from persistence.clock import wall_ms
 from tasks import schemas
 from tasks.loading import full_schema, load
 
@@ -119,7 +119,7 @@ class MarketSheet:
 
 def _try_out(command: commands.CreateMarket) -> NewMarket:
     exchange = Exchange()
-    exchange.begin(now_ms())
+    exchange.begin(wall_ms())
     created = create_market(exchange.state, command)
     return msgspec.json.decode(msgspec.json.encode(created), type=NewMarket)
 

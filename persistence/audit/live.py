@@ -28,7 +28,7 @@ def check_account_cache(report: Report, store: Store, connection: Connection) ->
     ]
     pipeline = store.redis.pipeline(transaction=False)
     for row in records:
-        pipeline.hget(directory.cache_key(row), "record")
+        pipeline.get(directory.cache_key(row))
     for row, encoded in zip(records, pipeline.execute(), strict=True):
         cached = msgspec.msgpack.decode(encoded, type=type(row)) if encoded else row
         if cached.version <= row.version:

@@ -40,7 +40,7 @@ def _check_balances(report: Report, stored: Changes, recount: Recount) -> None:
     balances = {balance.user_id: balance for balance in stored.balances}
     for user_id in sorted({*balances, *recount.cash, *recount.locked}):
         row, locked = balances.get(user_id) or Balance(user_id), recount.locked[user_id]
-        expected = Balance(user_id, recount.cash[user_id] - locked, locked, row.seq)
+        expected = Balance(user_id, recount.cash[user_id] - locked, locked, row.seq, row.suspended)
         report.compare_rows(f"User {user_id}", "SQL", row, expected)
         if expected.available < 0:
             report.faults.append(f"User {user_id}: overdrawn by {cash_text(-expected.available)}")

@@ -1,6 +1,6 @@
--- Caches a user or a key unless a later version is there. An empty record is a tombstone.
--- ARGV: key, version, record, when to expire in ms or ''.
-if tonumber(redis.call('HGET', ARGV[1], 'version') or 0) > tonumber(ARGV[2]) then return 0 end
-redis.call('HSET', ARGV[1], 'version', ARGV[2], 'record', ARGV[3])
-if ARGV[4] ~= '' then redis.call('PEXPIREAT', ARGV[1], ARGV[4]) end
+-- Caches a user or a key, unless any has changed since it was read from SQL.
+-- ARGV: the accounts' version when it was read, its key, the record, ms to keep it or ''.
+if redis.call('GET', 'accounts:version') ~= ARGV[1] then return 0 end
+redis.call('SET', ARGV[2], ARGV[3])
+if ARGV[4] ~= '' then redis.call('PEXPIRE', ARGV[2], ARGV[4]) end
 return 1

@@ -1,12 +1,12 @@
 -- Everything that the matcher must know before it runs a message, in one round trip.
--- ARGV: the key that remembers this sender or task, then the keys of receipts.
+-- ARGV: the key that remembers this sender or task, the time in seconds, then the keys of receipts.
 local receipts = {}
-for at = 2, #ARGV do
+for at = 3, #ARGV do
   local key = ARGV[at]
   if string.sub(key, 1, 4) == 'txn ' then
-    receipts[at - 1] = redis.call('HGET', 'receipts:transfers', key) or ''
+    receipts[at - 2] = redis.call('HGET', 'receipts:transfers', key) or ''
   else
-    receipts[at - 1] = redis.call('HGET', 'receipts:new', key)
+    receipts[at - 2] = redis.call('HGET', 'receipts:new', key)
       or redis.call('HGET', 'receipts:old', key) or ''
   end
 end
@@ -16,6 +16,6 @@ return {
   redis.call('LLEN', 'inbox'),
   (rows[1] or 0) - (rows[2] or 0),
   redis.call('HKEYS', 'dead_letters'),
-  redis.call('ZRANGE', 'watches', 0, redis.call('TIME')[1], 'BYSCORE', 'LIMIT', 0, 1000),
+  redis.call('ZRANGE', 'watches', 0, ARGV[2], 'BYSCORE', 'LIMIT', 0, 1000),
   receipts,
 }

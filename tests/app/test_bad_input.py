@@ -61,7 +61,7 @@ BAD_ORDERS = {
     "price": [*NO_NUMBERS, "5.55", "5.00001", "10", "10.1"],
     "market": [*NO_IDS, '"a b"', '".."', '"a@b"', f'"{"a" * 65}"', "null"],
     "clientOrderId": NO_IDS,
-    "userId": NO_IDS,
+    "userId": [text for text in NO_IDS if text != r'"a\n"'],  # A user id is trimmed.
     "side": ['"buy"', '""', "1", '["yes"]', "null"],
     "timeInForce": ['"day"'],
     "postOnly": ['"true"', "1"],
@@ -235,3 +235,26 @@ def test_a_bad_key_is_unauthenticated(exchange, header):
     reply = exchange.http.get("/v1/account", headers={"Authorization": header})
     assert refusal(reply) == (401, "UNAUTHENTICATED")
     assert reply.headers["WWW-Authenticate"] == "Bearer"
+
+
+@pytest.mark.parametrize("query", ["market=", "market", "userId="])
+def test_an_empty_value_in_a_query_is_refused_and_cancels_nothing(market, alice, query):
+    ok(alice.order(market, "yes", 1, 1))
+    for method, path in (("DELETE", "/v1/orders"), ("GET", "/v1/orders"), ("GET", "/v1/fills")):
+        assert faulted(alice.request(method, f"{path}?{query}")) == [query.rstrip("=")]
+    assert alice.cash() == (999, 1)
+    ok(alice.request("GET", "/v1/markets?q=&cursor="))
+
+
+def test_an_unknown_market_in_a_filter_is_not_found(market, alice):
+    order = ok(alice.order(market, "yes", 1, 1))["orderId"]
+    reads = [("GET", path) for path in ("/v1/orders", "/v1/orders/open", "/v1/fills")]
+    for method, path in (*reads, ("DELETE", "/v1/orders"), ("DELETE", f"/v1/orders/{order}")):
+        reply = alice.request(method, path, params={"market": market.upper()})
+        assert refusal(reply) == (404, "NOT_FOUND"), path
+        assert f"did you mean {market}?" in reply.text
+    assert alice.items("/v1/fills", market=market) == []
+
+
+def test_a_comma_in_a_number_is_named(market, alice):
+    assert "price has a comma" in alice.order(market, "yes", "6,5", 1).text

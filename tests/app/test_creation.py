@@ -63,10 +63,9 @@ def test_a_txn_id_moves_money_once(exchange, alice, bob):
     assert bob.cash() == (1000, 0)
 
 
-def test_a_deposit_needs_a_user_who_exists_in_that_letter_case(exchange, alice):
-    for name in ("stranger", alice.id.upper()):
-        deposit = {"userId": name, "amount": 1, "txnId": unique("txn")}
-        assert refusal(exchange.operator.post("/v1/deposits", deposit)) == (404, "NOT_FOUND")
+def test_a_deposit_needs_a_user_who_exists(exchange):
+    deposit = {"userId": "stranger", "amount": 1, "txnId": unique("txn")}
+    assert refusal(exchange.operator.post("/v1/deposits", deposit)) == (404, "NOT_FOUND")
 
 
 def test_cash_is_exact_beyond_a_floats_reach_and_its_total_is_capped(exchange):

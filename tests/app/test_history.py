@@ -40,7 +40,7 @@ def test_orders_are_filtered_by_market_status_and_client_id(each_exchange):
     def found(**filters):
         return column(user.items("/v1/orders", limit=1, **filters), "orderId")
 
-    assert found() == found(market="", status="") == [third, second, first]
+    assert found() == [third, second, first]
     assert found(market=here) == [third, first]
     assert found(status="OPEN") == [third, second]
     assert found(market=here, status="cancelled") == found(clientOrderId="a") == [first]

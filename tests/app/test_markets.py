@@ -120,3 +120,19 @@ def test_markets_are_listed_newest_first_by_status_and_by_words(each_exchange):
     assert found("%") == found("_") == [rates]
     assert found("rain rates") == found("\\") == found("'") == []
     assert found("ZÜRICH") == found("zürich RAIN") == [rain]
+
+
+def test_search_sees_through_accents_letter_case_and_punctuation(each_exchange):
+    exchange, tag = each_exchange, unique("tag") + "x"
+    title = f"Will Zürich\u2019s Großmünster, in Łódź or ΑΘΉΝΑ, get 1,000 U.S. visitors? {tag}"
+    market, plain = exchange.market(title=title), exchange.market(title=f"Zurich's turn {tag}")
+
+    def found(words):
+        return column(exchange.nobody.items("/v1/markets", q=f"{tag} {words}"), "market")
+
+    for words in ("zurich", "ZÜRICH", "Zu\u0308rich", "zurich's", "Zürich\u2019s", "zurichs"):
+        assert found(words) == [plain, market], words
+    for words in ("grossmunster", "lodz", "αθηνα", "1000 us", '"visitors"'):
+        assert found(words) == [market], words
+    ok(exchange.operator.patch(f"/v1/markets/{plain}", {"title": f"Genève {tag}"}))
+    assert (found("zurich"), found("geneve")) == ([market], [plain])

@@ -2,15 +2,26 @@
 
 import pytest
 
-from tests.app.steps import PASSWORD, another_web, column, has
-from tests.harness import Caller, ok, refusal, unique
+from tests.app.steps import PASSWORD, column, has
+from tests.conftest import CORE
+from tests.harness import Caller, Exchange, ok, refusal, unique
 
 
 @pytest.fixture(scope="module")
-def club(shared_exchange):
+def clubhouse():
     settings = {"SIGN_UP": "on", "STARTING_BALANCE": "250.5", "MEMBERS_ONLY": "on"}
-    with another_web(shared_exchange("sqlite"), **settings) as http:
-        yield http
+    with Exchange(settings={f"ODDSMITH_{name}": text for name, text in settings.items()}) as made:
+        yield made.run(*CORE)
+
+
+@pytest.fixture
+def club(clubhouse):
+    return clubhouse.http
+
+
+@pytest.fixture
+def market(clubhouse):
+    return clubhouse.market()
 
 
 def sign_up(club, **fields):

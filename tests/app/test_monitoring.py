@@ -6,6 +6,7 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 from oddsmith.local.scratch import wait_for
+from tests.app.stream.sockets import socket_to
 from tests.harness import Caller, ok
 
 ALERTS = Path(__file__).parents[2] / "docs" / "alerts.yml"
@@ -57,3 +58,15 @@ def test_metrics_and_logs_cover_every_process(new_exchange):
     assert "POST /v1/deposits 201 by (operator)" in logs
     for secret in (user.key, exchange.operator_key, "open sesame", "\nforged"):
         assert secret not in logs
+
+
+def test_the_first_unknown_outcome_raises_a_series_that_was_there_before(new_exchange):
+    exchange = new_exchange(processes=("web", "matcher", "stream"))
+    series = [("oddsmith_errors_total", "OUTCOME_UNKNOWN", way) for way in ("http", "websocket")]
+    assert [scrape(exchange.operator).get(name) for name in series] == [0, 0]
+    with socket_to(exchange, exchange.operator) as socket:
+        exchange.processes["matcher"].freeze()
+        socket.send(type="GET_FEES")
+        assert exchange.operator.get("/v1/fees").status_code == 504
+        assert socket.until(lambda m: "type" in m)["payload"]["code"] == "OUTCOME_UNKNOWN"
+    wait_for(lambda: all(map(scrape(exchange.operator).get, series)), "both counts")

@@ -2,6 +2,11 @@
 
 from datetime import datetime
 
+import pytest
+
+from engine.commands import SuspendUser
+from oddsmith.local.scratch import wait_for
+from persistence import account_sync
 from tests.app.steps import PASSWORD, column, faulted, has, initiate, new_key, rest
 from tests.harness import ok, refusal, unique
 
@@ -82,3 +87,33 @@ def test_what_an_operator_does_to_others_is_recorded_in_order(each_exchange):
     assert column(actions, "operator").count("(operator)") == 4
     assert "argon2" not in str(actions)
     assert PASSWORD not in str(actions)
+
+
+def test_a_suspension_while_the_matcher_is_away_comes_before_any_later_order(new_exchange):
+    exchange = new_exchange(MAX_INBOX_ORDERS=1)
+    market, cheat, other = exchange.market(), exchange.user(), exchange.user()
+    order = rest(cheat, market, "yes", 5, 1)
+    exchange.stop("matcher")
+    ok(initiate(cheat, market, "yes", 6, 1))
+    has(change(exchange, cheat, suspended=True), suspended=True)
+    exchange.kill("web", "redis")
+    exchange.run("redis", "web", "matcher")
+    assert ok(other.order(market, "no", 5, 2))["executedQty"] == 0
+    has(ok(cheat.get(f"/v1/orders/{order}")), status="cancelled", reason="suspended")
+    assert refusal(cheat.order(market, "yes", 5, 1)) == FORBIDDEN
+
+
+def test_a_suspension_that_sql_failed_to_commit_does_not_stay_in_the_engine(
+    exchange, market, alice
+):
+    def announce_and_fail():
+        with exchange.store.database.writing() as connection:
+            account_sync.lock(exchange.store, connection)
+            user = exchange.store.directory.user(alice.id)
+            account_sync.announce(exchange.store, connection, [user], [SuspendUser(user.id, True)])
+            assert refusal(alice.order(market, "yes", 5, 1)) == FORBIDDEN
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        announce_and_fail()
+    wait_for(lambda: alice.order(market, "yes", 5, 1).is_success, "the engine to be told")

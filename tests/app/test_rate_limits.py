@@ -85,7 +85,28 @@ def test_a_proxy_may_add_a_header_of_its_own_and_a_port(strict):
     until_limited(lambda count: get(f"198.51.100.{count}", "192.0.2.4"))
     until_limited(lambda count: get(f"192.0.2.5:{5000 + count}"))
     until_limited(lambda count: get(f"[2001:db8::1]:{5000 + count}"))
-    ok(get("2001:db8::2"))
+    ok(get("2001:db8:0:1::1"))
+
+
+def test_an_ipv6_caller_is_counted_by_its_network(strict):
+    def get(address):
+        return strict.get("/v1/exchange", headers=forwarded(address))
+
+    until_limited(lambda count: get(f"2001:db8:0:2::{count + 1}"))
+    until_limited(lambda count: get("::ffff:192.0.2.20"))
+    ok(get("::ffff:192.0.2.21"))
+
+
+@pytest.mark.parametrize(
+    ("address", "order"),
+    [pytest.param("192.0.2.22", 1, marks=pytest.mark.xfail(strict=True)), ("192.0.2.23", -1)],
+)
+def test_a_forwarding_header_with_underscores_is_not_the_proxys(strict, address, order):
+    def get(count):
+        headers = [*forwarded(address), ("X_Forwarded_For", f"198.51.100.{count}")]
+        return strict.get("/v1/exchange", headers=headers[::order])
+
+    until_limited(get)
 
 
 def test_with_no_proxy_the_forwarding_header_is_not_believed(exchange):

@@ -4,7 +4,7 @@ import pytest
 
 from oddsmith.local.scratch import wait_for
 from persistence import users
-from persistence.directory import Directory, digest_of
+from persistence.directory import VERSION_KEY, Directory, digest_of
 from tests.app.steps import buy, column, new_key, rest
 from tests.harness import ok, refusal
 
@@ -40,13 +40,13 @@ def test_fill_lists_empty_into_sql_and_no_reader_sees_a_gap(exchange, market, al
 
 
 def in_a_new_process(exchange):
-    return Directory(exchange.store.redis, exchange.store.database)
+    return Directory(exchange.store.redis, exchange.store.database, exchange.store.clock)
 
 
 def test_an_account_is_found_in_memory_then_redis_then_sql(exchange, alice, monkeypatch):
     monkeypatch.setattr("persistence.directory.LOCAL_TTL_S", 3600)
     redis, name = exchange.store.redis, f"user:{alice.id}"
-    without_sql = Directory(redis, database=None)
+    without_sql = Directory(redis, None, exchange.store.clock)
     user = without_sql.user(alice.id)
     assert redis.delete(name)
     assert without_sql.user(alice.id) == user
@@ -59,15 +59,14 @@ def test_an_account_is_found_in_memory_then_redis_then_sql(exchange, alice, monk
 def test_a_reader_with_an_old_row_cannot_bring_back_a_revoked_key(exchange, alice, late):
     key, reader = new_key(exchange, alice), in_a_new_process(exchange)
     digest = digest_of(key.key)
-    old_row = reader.key(digest)
+    old_row, version = reader.key(digest), int(exchange.store.redis.get(VERSION_KEY))
     with users.editing(exchange.store, None) as edit:
         edit.revoke_key(alice.id, old_row.id)
         if not late:
-            reader.remember(old_row)
-            assert exchange.store.redis.hget(f"key:{digest}", "record") == b""
+            reader.remember(old_row, version)
     if late:
-        reader.remember(old_row)
-    assert in_a_new_process(exchange).key(digest).revoked
+        reader.remember(old_row, version)
+    assert in_a_new_process(exchange).key(digest) is None
     assert refusal(key.get("/v1/account")) == (401, "UNAUTHENTICATED")
 
 

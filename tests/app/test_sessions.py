@@ -6,13 +6,13 @@ from unittest.mock import Mock
 
 import pytest
 
-from app import passwords
+from app import limits, passwords
 from app.routes import keys as key_routes
 from app.routes import users as user_routes
 from engine.errors import Refusal
 from oddsmith.local.scratch import wait_for
 from persistence import users
-from persistence.clock import now_ms
+from persistence.clock import wall_ms
 from tests.app.steps import PASSWORD, column, faulted, has, sign_in
 from tests.harness import Caller, ok, refusal, unique
 
@@ -35,7 +35,7 @@ def set_password(caller, user_id, **fields):
 
 def test_a_session_works_like_a_key_until_it_signs_out(each_exchange):
     user = each_exchange.user(password=PASSWORD)
-    assert users.password_hash(each_exchange.store, user.id).startswith("$argon2id$")
+    assert users.login_of(each_exchange.store, user.id).password_hash.startswith("$argon2id$")
     reply = try_password(each_exchange, user.id, PASSWORD)
     assert reply.status_code == 201
     lasts = datetime.fromisoformat(reply.json()["expiresAt"]) - datetime.now(UTC)
@@ -49,12 +49,12 @@ def test_a_session_works_like_a_key_until_it_signs_out(each_exchange):
 
 
 def test_a_session_expires_and_its_holder_can_sign_in_again(exchange, member):
-    expires_ms = now_ms() + 500
+    expires_ms = wall_ms() + 500
     with users.editing(exchange.store, None) as edit:
         secret, _ = edit.create_key(member.id, "session", expires_ms=expires_ms)
     session = Caller(exchange.http, secret)
     wait_for(lambda: session.get("/v1/account").status_code == 401, "the expiry")
-    assert now_ms() >= expires_ms
+    assert wall_ms() >= expires_ms
     assert column(member.items("/v1/keys"), "kind") == ["full"]
     ok(session.post("/v1/sessions", {"userId": member.id, "password": PASSWORD}))
 
@@ -80,7 +80,7 @@ def test_guesses_are_throttled_even_when_they_come_at_once(exchange, member):
     assert [reply.status_code for reply in replies].count(429) == allowed
     right = try_password(exchange, member.id, PASSWORD)
     assert refusal(right) == (429, "RATE_LIMITED")
-    assert 1 < int(right.headers["Retry-After"]) <= passwords.THROTTLE_WINDOW_S
+    assert 1 < int(right.headers["Retry-After"]) <= limits.THROTTLE_WINDOW_S
     sign_in(exchange, other)
     assert member.cash() == (1000, 0)
 
@@ -128,3 +128,35 @@ def test_a_password_that_is_reset_while_being_checked_proves_nothing(
     with pytest.raises(Refusal, match="wrong"):
         handler(call, user.id, **fields)
     assert column(user.items("/v1/keys"), "kind") == ["full"]
+
+
+def test_a_user_is_found_in_any_letter_case_and_with_spaces_around(each_exchange):
+    exchange, operator, market = each_exchange, each_exchange.operator, each_exchange.market()
+    user = exchange.user(cash=0, userId=unique("Trader"), password=PASSWORD)
+    for typed in (user.id.lower(), f" {user.id.upper()} "):
+        has(ok(try_password(exchange, typed, PASSWORD)), userId=user.id)
+        deposit = {"userId": typed, "amount": 5, "txnId": f"once {user.id}"}
+        has(ok(operator.post("/v1/deposits", deposit)), userId=user.id, available="5.0000")
+        ok(user.order(market, "yes", 1, 1, userId=typed))
+        has(ok(operator.get("/v1/account", userId=typed)), userId=user.id)
+        has(ok(operator.patch(f"/v1/users/{typed}", {"role": "trader"})), userId=user.id)
+    ok(set_password(operator, user.id.lower(), password=NEW_PASSWORD))
+    assert sign_in(exchange, user, NEW_PASSWORD).cash() == (3, 2)
+
+
+def test_right_passwords_that_come_at_once_lock_nobody_out(exchange, member):
+    with ThreadPoolExecutor(25) as pool:
+        replies = list(pool.map(lambda _: try_password(exchange, member.id, PASSWORD), range(25)))
+    assert 429 not in {reply.status_code for reply in replies}
+    sign_in(exchange, member)
+
+
+def test_sign_ins_while_the_database_is_down_lock_nobody_out(new_exchange):
+    exchange = new_exchange("postgresql")
+    user = exchange.user(password=PASSWORD)
+    exchange.stop("postgres")
+    for _ in range(passwords.MAX_FAILURES_BY_PAIR + 1):
+        assert refusal(try_password(exchange, user.id, PASSWORD)) == (503, "UNAVAILABLE")
+    exchange.start("postgres")
+    wait_for(lambda: user.get("/v1/keys").is_success, "the database")
+    sign_in(exchange, user)

@@ -59,6 +59,8 @@ class Crowd:
         weighted = [
             (self.new_market(), 2),
             (edit, 6 if status == "scheduled" else 3),
+            (commands.SuspendUser(self.dice.choice(USERS), True), 1),
+            *((commands.SuspendUser(user, False), 20) for user in sorted(self.model.suspended)),
             (commands.PauseMarket(market), 2),
             (commands.ResumeMarket(market, closes_ms), 8 if status in ("paused", "closed") else 1),
             (commands.CloseMarket(market), 3),

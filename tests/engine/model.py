@@ -96,6 +96,7 @@ class Model:
         self.fees_paid = Counter()  # Likewise.
         self.net_deposits = 0
         self.first_replies = {}
+        self.suspended = set()
         self._next_id = None
 
     def answer(self, command, order_id=None):
@@ -168,6 +169,7 @@ class Model:
         key, content = self._identity(command)
         if key in self.first_replies:
             return self._repeat(key, content)
+        refuse_if(FORBIDDEN=command.user_id in self.suspended)
         order = Order(self._next_id, command, command.price, command.quantity)
         late = command.deadline_ms is not None and self.now_ms > command.deadline_ms
         if command.market not in self.markets:
@@ -225,6 +227,15 @@ class Model:
             self._end(order, "cancelled")
         return {"orderIds": sorted((order.id for order in orders), key=int)}
 
+    def suspend_user(self, command):
+        self.suspended.discard(command.user_id)
+        orders = self.open_orders(command.user_id) if command.suspended else []
+        if command.suspended:
+            self.suspended.add(command.user_id)
+        for order in orders:
+            self._end(order, "cancelled")
+        return {"orderIds": sorted((order.id for order in orders), key=int)}
+
     def _identity(self, command):
         key = command.client_order_id and (command.user_id, command.client_order_id)
         return key, asdict(command) | {"deadline_ms": None}
@@ -235,6 +246,7 @@ class Model:
         return reply | {"duplicate": True}
 
     def _find(self, command):
+        refuse_if(NOT_FOUND=command.market is not None and command.market not in self.markets)
         for order in self.open_orders(command.user_id, command.market):
             if command.order_id == order.id:
                 return order

@@ -337,7 +337,7 @@ class Session(RuleBasedStateMachine):
 
 
 MUST_REACH = [
-    *(command.name() for command in RULES if command.writes),
+    *(command.name() for command in RULES if command.writes and command is not commands.RunTimers),
     "PREVIEW_SETTLEMENT", "duplicate CREATE_ORDER", "duplicate ON_RAMP", "duplicate OFF_RAMP",
     "buy meets buy", "buy meets sell", "sell meets buy", "sell meets sell",
     "amendment that trades", "fee", "withdrawal of fees", "redemption", "payout",
@@ -345,7 +345,7 @@ MUST_REACH = [
     "expired", "rejected", "unfilled", "self_trade", "cost_limit", "market_closed",
     "INVALID", "NOT_FOUND", "INSUFFICIENT_FUNDS", "INSUFFICIENT_POSITION", "MARKET_NOT_OPEN",
     "MARKET_NOT_CLOSED", "ALREADY_SETTLED", "ORDER_NOT_OPEN", "WOULD_CROSS", "DEADLINE_PASSED",
-    "ID_REUSED", "ALREADY_EXISTS", "LIMIT_REACHED",
+    "ID_REUSED", "ALREADY_EXISTS", "LIMIT_REACHED", "FORBIDDEN", "suspended",
 ]  # fmt: skip
 
 

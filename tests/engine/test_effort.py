@@ -2,6 +2,8 @@ import pytest
 
 from engine.commands import CreateMarket, CreateOrder, GetDepth, GetOpenOrders, OnRamp
 from engine.exchange import Exchange
+from persistence.directory import User
+from tasks.admission import Caller, admit
 
 
 @pytest.fixture
@@ -37,3 +39,16 @@ def test_large_work_that_changes_nothing_is_bounded_and_holds_up_nobody(exchange
         assert exchange.apply(small).type != "ERROR"
     exchange.begin(now_ms=1000)
     assert exchange.apply(large).type != "ERROR"
+
+
+@pytest.mark.parametrize(
+    ("name", "data"), [("GET_DEPTH", {"market": "m"}), ("GET_OPEN_ORDERS", {"userId": "maker"})]
+)
+def test_deep_reads_are_charged_to_whoever_asks(exchange, name, data):
+    def read_as(operator):
+        caller = Caller(operator, None, is_operator=True)
+        command, _ = admit(caller, name, data, lambda user_id: User(user_id, "trader", False, 0, 1))
+        return exchange.apply(command).type
+
+    assert [read_as("greedy") for _ in range(60)][-1] == "ERROR"
+    assert read_as("other") != "ERROR"

@@ -73,6 +73,7 @@ def test_a_limit_buy_without_a_price_cannot_sweep_the_book_on_no_cash(venue):
     "case", ["filled", "cancelled", "another user's", "other market", "zero-padded", "not a number"]
 )
 def test_only_an_open_order_of_the_callers_can_be_cancelled_or_amended(venue, case):
+    venue.open_market(market="snow")
     placed = venue.buy("A", 5, "yes", 5)
     naming = {"user_id": "A", "order_id": placed["orderId"]}
     if case == "filled":
@@ -183,3 +184,28 @@ def test_the_largest_quantity_trades_to_the_last_unit():
     (fill,) = venue.buy("A", MAX_QUANTITY, "yes", "333.3")["fills"]
     assert Decimal(fill["fee"]) == Decimal("0.123457") * 10**6 * Decimal("333.3") * Decimal("666.7")
     assert venue.position("A")["cost"] == "333300000000.0000"
+
+
+def test_suspension_ends_a_users_orders_and_refuses_those_that_follow(venue):
+    first = venue.buy("A", 5, "yes", 5, client_order_id="first")
+    late = commands.CreateOrder("A", "rain", "yes", 1, 50_000)
+    _, refused = venue.send_all(commands.SuspendUser("A", True), late)
+    assert (refused["code"], venue.stored_order(first).reason) == ("FORBIDDEN", "suspended")
+    venue.restart()
+    assert venue.send(late)["code"] == "FORBIDDEN"
+    assert venue.buy("A", 5, "yes", 5, client_order_id="first")["duplicate"]
+    venue.send(commands.SuspendUser("A", False))
+    assert venue.send(late)["status"] == "open"
+
+
+def test_an_operators_command_that_changes_nothing_is_not_on_the_record(venue):
+    placed = venue.buy("A", 5, "yes", 5)
+    idle = [
+        commands.AmendOrder("A", placed["orderId"], quantity=5),
+        commands.CancelAll("B"),
+        commands.ResumeMarket("rain"),
+        commands.EditMarket("rain", title="Rain?"),
+    ]
+    twice = [commands.PauseMarket("rain"), commands.CloseMarket("rain")]
+    venue.send_all(*idle, *(command for command in twice for _ in range(2)), operator="boss")
+    assert [action.type for action in venue.changes.actions] == ["PAUSE_MARKET", "CLOSE_MARKET"]

@@ -65,7 +65,10 @@ def test_a_backup_restores_into_either_database(new_exchange, tmp_path, old, new
     target.run("web", "matcher", "persistence")
     same_a = Caller(target.http, a.key)
     for path in ("/v1/account", "/v1/orders/open", "/v1/statement", "/v1/fills", "/v1/markets"):
-        assert ok(same_a.get(path)) == ok(a.get(path))
+        restored, original = ok(same_a.get(path)), ok(a.get(path))
+        if "seq" in original:  # The original may have gone on, so its numbers are not used again.
+            assert restored.pop("seq") > original.pop("seq")
+        assert restored == original
     assert ok(target.user().order(market, "yes", 9, 1))["executedQty"] == 1
     assert_sound(target)
 

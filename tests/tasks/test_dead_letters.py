@@ -3,16 +3,54 @@ from pathlib import Path
 
 from oddsmith.local.scratch import wait_for
 from tasks.auditing import run_audit
+from tests.app.steps import from_now, message, outcomes, rest
 from tests.harness import ok, refusal
 from tests.oddsmith.commands import oddsmith
 
 
-def test_a_poison_command_changes_nothing_and_is_refused_until_cleared(new_exchange):
-    exchange = new_exchange(processes=())
+def run_poisoned(exchange):
+    """Returns the command of a sound matcher."""
     sound = exchange.commands["matcher"]
     exchange.commands["matcher"] = sound.replace("tasks.celery_app", "tests.tasks.poisoned")
     exchange.environment["PYTHONPATH"] = str(Path(__file__).parents[2])
     exchange.run("web", "matcher", "persistence")
+    return sound
+
+
+def test_a_market_whose_timer_fails_is_set_aside_and_the_others_trade(new_exchange):
+    exchange = new_exchange(processes=())
+    sound = run_poisoned(exchange)
+    market, user, operator = exchange.market(), exchange.user(), exchange.operator
+    names = ("cursed", "innocent", "jinxed")
+    for name in names:
+        exchange.market(market=name)
+    resting = rest(user, "jinxed", "yes", 1, 1, expiresAt=from_now(3600))
+    closing = [message("EDIT_MARKET", market=name, closesAt=from_now(3)) for name in names]
+    assert outcomes(operator.post("/v1/batch", closing)) == ["MARKET"] * 3
+
+    def set_aside():
+        warnings = ok(operator.get("/v1/status"))["warnings"]
+        return [text.split()[1] for text in warnings if "is set aside" in text]
+
+    wait_for(lambda: set_aside() == ["cursed", "jinxed"], "both to be named")
+    reloads = exchange.log("matcher").count("The engine failed")
+    ok(user.order(market, "yes", 1, 1))
+    assert ok(user.get("/v1/markets/innocent"))["status"] == "closed"
+    assert "set aside" in user.order("jinxed", "yes", 1, 1).text
+    ok(user.delete(f"/v1/orders/{resting}"))
+    assert exchange.log("matcher").count("The engine failed") == reloads
+
+    exchange.stop("matcher")
+    exchange.commands["matcher"] = sound
+    exchange.run("matcher")
+    oddsmith("dead-letters", "--clear", "all", env=exchange.environment)
+    assert [ok(user.get(f"/v1/markets/{name}"))["status"] for name in names] == ["closed"] * 3
+    assert run_audit(exchange.store).faults == []
+
+
+def test_a_poison_command_changes_nothing_and_is_refused_until_cleared(new_exchange):
+    exchange = new_exchange(processes=())
+    sound = run_poisoned(exchange)
     market, user = exchange.market(), exchange.user()
 
     order = {"market": market, "side": "yes", "price": 1}

@@ -54,7 +54,10 @@ def test_a_standby_takes_over_from_a_frozen_a_killed_and_a_stopped_leader(new_ex
     exchange.start("matcher.2")
 
     exchange.processes["matcher"].freeze()
-    assert refusal(user.order(market, "yes", 9, 1)) == (504, "OUTCOME_UNKNOWN")
+    # If it froze while waiting on the queue, Redis hands it the order, which is then too late.
+    # If it froze between two waits, the order stays there, and the standby may be in time.
+    meanwhile = user.order(market, "yes", 9, 1)
+    assert meanwhile.status_code in (201, 503, 504)
     wait_for(lambda: leads(exchange, "matcher.2"), "the standby to lead")
     exchange.wait_until_ready()
     ok(user.order(market, "yes", 1, 1))
@@ -76,7 +79,8 @@ def test_a_standby_takes_over_from_a_frozen_a_killed_and_a_stopped_leader(new_ex
     exchange.stop("matcher")
     assert lease.holder(exchange.store.redis) is None, "a clean stop frees the lease at once"
     exchange.run("matcher.2")
-    assert exchange.depth(market) == ([["2.0", "1"], ["1.0", "1"]], [])
+    ran = [["9.0", "1"]] if meanwhile.is_success else []
+    assert exchange.depth(market) == ([*ran, ["2.0", "1"], ["1.0", "1"]], [])
 
 
 def test_the_fence_stops_a_wrong_token_and_a_wrong_head(new_exchange):

@@ -4,7 +4,7 @@ import pytest
 
 from engine.commands import CreateOrder, GetDepth
 from engine.money import UNIT
-from persistence.clock import now_ms
+from persistence.clock import wall_ms
 from tasks import envelope
 from tasks.celery_app import app_on
 from tasks.envelope import Envelope
@@ -20,7 +20,7 @@ def post(exchange):
         with app_on(exchange.environment["REDIS_URL"]) as app:
             for number, command, time_left_ms in messages:
                 message = Envelope(
-                    sender, number, now_ms(), now_ms() + time_left_ms, [(command, None)]
+                    sender, number, wall_ms(), wall_ms() + time_left_ms, [(command, None)]
                 )
                 app.send_task(
                     "BATCH", (message,), serializer=envelope.SERIALIZER, ignore_result=True
@@ -59,6 +59,6 @@ def test_one_commit_may_hold_more_values_than_lua_can_unpack(exchange):
         for n in range(5000)
     ]
     with app_on(exchange.environment["REDIS_URL"]) as app:
-        message = Envelope(unique("sender"), 1, now_ms(), now_ms() + 60_000, orders)
+        message = Envelope(unique("sender"), 1, wall_ms(), wall_ms() + 60_000, orders)
         app.send_task("BATCH", (message,), serializer=envelope.SERIALIZER, ignore_result=True)
     assert exchange.depth(market) == ([["1.0", "5000"]], [])
