@@ -11,7 +11,7 @@ broker_url = _settings.redis_url
 result_backend = _settings.redis_url
 result_expires = 3600
 
-imports = ("tasks.entry", "tasks.chains", "tasks.lead_step")
+imports = ("tasks.matching.tasks", "tasks.chains", "tasks.matching.bootstep")
 
 task_queues = (
     Queue("matching", routing_key="matching"),

@@ -6,7 +6,7 @@ import time
 
 from flask import Request
 
-from tasks.loading import printable
+from tasks.messages.parsing import printable
 
 REPEAT_INTERVAL_S = 1.0
 

@@ -9,9 +9,11 @@ from redis import RedisError
 from sqlalchemy.exc import SQLAlchemyError
 
 from engine.errors import Refusal
-from persistence import account_sync, cursors, kept, schema
-from persistence.directory import SELECT_VERSION
+from persistence import kept
+from persistence.accounts import sync
+from persistence.accounts.cache import SELECT_VERSION
 from persistence.settings import SetupError
+from persistence.sql import cursors, schema
 from persistence.store import STORE_ERRORS, Store
 
 INTERVAL_S = 0.5
@@ -71,7 +73,7 @@ class Lookout:
         self._has_reached_sql = True
         store.clock.share()
         with suppress(*STORE_ERRORS):  # A store that is full can still be read.
-            account_sync.check(store, version)
+            sync.check(store, version)
             kept.keep(store, sql_copy)
         if self._closed_because:
             store.problems.clear("stores")
@@ -83,6 +85,6 @@ class Lookout:
             schema.require_current(store.database)
         if self._closed_because not in (None, NOT_JOINED) and not self._has_reached_sql:
             store.clock.share()
-            account_sync.check_without_sql(store)
+            sync.check_without_sql(store)
             self.kept = kept.in_force(store, kept.in_redis(store.redis))
             self._closed_because = None

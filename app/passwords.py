@@ -10,7 +10,7 @@ from argon2.exceptions import VerificationError
 
 from app.limits import Throttle
 from engine.errors import Refusal
-from persistence import users
+from persistence.accounts import users
 from persistence.store import Store
 
 TURN_WAIT_S = 10

@@ -12,20 +12,22 @@ from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
-from app import bodies, logs, pages
-from app.desk import Desk
+from app import logs
+from app.access import Desk
+from app.http import bodies, pages
+from app.http.routing import Answer, Call, Route, add_fields
+from app.http.statuses import status_of
 from app.lookout import NOT_JOINED
 from app.routes import GROUPS
-from app.routing import Answer, Call, Route, add_fields
-from app.statuses import status_of
-from engine import replies
 from engine.errors import Refusal
-from persistence.cursors import BrokenHistory
+from engine.public import replies
 from persistence.settings import SetupError
+from persistence.sql.cursors import BrokenHistory
 from persistence.store import store_from_environment
-from tasks import admission, measures
-from tasks.admission import Caller
-from tasks.loading import parse_json, printable
+from tasks.messages import admission
+from tasks.messages.admission import Caller
+from tasks.messages.parsing import parse_json, printable
+from tasks.monitoring import measures
 
 # These answer even while the exchange is closed, so that an operator can learn why.
 HEALTH_PATHS = ("/healthz", "/v1/status", "/metrics")

@@ -23,8 +23,8 @@ from engine.commands import CloseMarket, CreateMarket, CreateOrder
 from engine.money import UNIT
 from oddsmith.client import Client, messages
 from oddsmith.local import ports
-from persistence import bulk, tables
-from persistence.candles import Candle
+from persistence.sql import bulk, tables
+from persistence.sql.candles import Candle
 
 SIZES = (1, 10)
 # At size 1. Half of the history is one user's.

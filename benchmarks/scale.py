@@ -13,7 +13,8 @@ from benchmarks.flow import MARKET
 from benchmarks.venues import Oddsmith
 from engine.commands import CreateMarket, CreateOrder
 from oddsmith.local.scratch import wait_for
-from persistence import backup, lease
+from persistence.operations import backup
+from persistence.redis import lease
 
 USERS, MARKETS, OPEN_ORDERS, HOLDERS = 10_000, 3000, 1_000_000, 100_000
 READS = {"open orders": "/v1/orders/open", "account": "/v1/account", "history": "/v1/orders"}

@@ -6,8 +6,8 @@ from itertools import islice
 from benchmarks.venues import CASH, Oddsmith
 from engine.commands import Command, CreateMarket, CreateOrder, OnRamp
 from engine.money import UNIT
-from persistence import users
-from tasks.sender import MAX_MESSAGE_COMMANDS, Sender
+from persistence.accounts import users
+from tasks.transport.sender import MAX_MESSAGE_COMMANDS, Sender
 
 TICK = UNIT // 10
 

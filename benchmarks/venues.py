@@ -14,7 +14,7 @@ from benchmarks import flow, load, rivals
 from benchmarks.flow import MARKET
 from oddsmith.local.process import procfile
 from oddsmith.local.scratch import DatabaseKind, ScratchExchange, wait_for
-from tasks.auditing import run_audit
+from tasks.monitoring.auditing import run_audit
 
 TRADERS = 64
 CASH = 10**10

@@ -5,23 +5,14 @@ from typing import Any
 
 import msgspec
 
-from engine import (
-    commands,
-    feed,
-    markets,
-    orders,
-    queries,
-    replies,
-    settlement,
-    snapshots,
-    timers,
-    transfers,
-)
+from engine import commands
 from engine.commands import Command, CreateOrder, RunTimers
 from engine.errors import Refusal
+from engine.public import feed, replies, snapshots
+from engine.public.replies import Reply
 from engine.receipts import Receipts
 from engine.records import Changes, OperatorAction
-from engine.replies import Reply
+from engine.rules import markets, orders, queries, settlement, timers, transfers
 from engine.state import DEFAULT_MAX_OPEN_ORDERS, State, Touched
 
 # For each command, its rule and the type of its reply.

@@ -1,10 +1,11 @@
 """An order meets the book: it takes what it can, then rests or ends."""
 
-from engine import positions, replies
+from engine import positions
 from engine.book import Book, Ladder
 from engine.money import RATE_UNIT, taker_fee
+from engine.public import replies
+from engine.public.replies import OrderFill
 from engine.records import FEE_ACCOUNT, Order, OrderStatus, Trade
-from engine.replies import OrderFill
 from engine.state import Account, State
 
 # Makers reached, each with the quantity to trade; 0 marks the taker's own order, to be cancelled.

@@ -12,7 +12,7 @@ import msgspec
 
 from engine.commands import Command, CreateOrder, Transfer
 from engine.errors import Refusal
-from engine.replies import OrderPlaced, Transferred
+from engine.public.replies import OrderPlaced, Transferred
 
 Receipted = TypeVar("Receipted", OrderPlaced, Transferred)
 

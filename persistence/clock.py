@@ -11,7 +11,7 @@ from pathlib import Path
 
 from redis import RedisError
 
-from persistence.redis_server import Redis
+from persistence.redis.redis_server import Redis
 
 # For each boot of each host, how far its accepted time is from its boot clock.
 KEY = "clocks"

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select, update
 
-from persistence import tables
-from persistence.redis_server import Redis
+from persistence.redis.redis_server import Redis
+from persistence.sql import tables
 from persistence.store import Store
 
 KEY = "kept_settings"

@@ -5,15 +5,15 @@ from functools import cache
 from redis import RedisError
 from sqlalchemy.exc import SQLAlchemyError
 
-from persistence import redis_server
+from persistence.accounts.cache import Directory
 from persistence.clock import Clock
-from persistence.counters import Counters
-from persistence.database import Database
-from persistence.directory import Directory
-from persistence.inbox import Inbox
-from persistence.journal import Journal
-from persistence.problems import Problems
+from persistence.redis import redis_server
+from persistence.redis.counters import Counters
+from persistence.redis.inbox import Inbox
+from persistence.redis.journal import Journal
+from persistence.redis.problems import Problems
 from persistence.settings import Settings, SetupError
+from persistence.sql.database import Database
 
 # What using a store can raise when Redis or the database is away or is not what it should be.
 STORE_ERRORS = (RedisError, SQLAlchemyError, SetupError)

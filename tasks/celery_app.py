@@ -16,9 +16,10 @@ from celery.loaders.app import AppLoader
 from celery.worker.consumer import Consumer
 from celery.worker.state import maybe_shutdown
 
-from engine import replies
 from engine.errors import Refusal
-from tasks import envelope, pulse
+from engine.public import replies
+from tasks.monitoring import pulse
+from tasks.transport import envelope
 
 MATCHING_QUEUE = "matching"
 PERSISTENCE_QUEUE = "persistence"

@@ -13,10 +13,10 @@ from kombu.exceptions import KombuError
 from redis import RedisError
 
 from engine.errors import Refusal
-from persistence import catch_up
+from persistence.sql import catch_up
 from persistence.store import STORE_ERRORS, Store, store_from_environment
-from tasks import status
 from tasks.celery_app import PERSISTENCE_QUEUE, app, consumes
+from tasks.monitoring import status
 
 # Between rounds, so that each has a good many rows. A reader who is waiting cuts it short.
 PAUSE_S = 0.5

@@ -2,11 +2,14 @@
 
 import itertools
 from decimal import Decimal
+from pathlib import Path
 
 import httpx
 
 from oddsmith.local.scratch import ScratchExchange
 from tests.nodes import celery_setup_of
+
+ROOT = Path(__file__).parents[1]
 
 _numbers = itertools.count(1)
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from app.routing import Call, Paged, Routes
-from engine import replies
+from app.http.routing import Call, Paged, Routes
+from engine.public import replies
+from engine.public.replies import Transferred
 from engine.records import FEE_ACCOUNT
-from engine.replies import Transferred
-from persistence import history
-from persistence.paging import Page, Window
-from tasks import schemas
-from tasks.fields import MarketId
+from persistence.reads import history
+from persistence.reads.paging import Page, Window
+from tasks.messages import schemas
+from tasks.messages.fields import MarketId
 
 routes = Routes("Money")
 

@@ -6,16 +6,17 @@ from operator import attrgetter
 import msgspec
 
 from app import passwords
+from app.http.routing import Call, Paged, Routes
 from app.routes.users import OneUser
-from app.routing import Call, Paged, Routes
 from engine.errors import Refusal
-from engine.replies import Payload, moment, moment_or_none
-from persistence import bulk, directory, tables, users
-from persistence.directory import KeyKind
-from persistence.paging import Page, Window
-from tasks import admission
-from tasks.fields import Choice, Text, Whole
-from tasks.schemas import ForUser
+from engine.public.replies import Payload, moment, moment_or_none
+from persistence.accounts import cache, users
+from persistence.accounts.cache import KeyKind
+from persistence.reads.paging import Page, Window
+from persistence.sql import bulk, tables
+from tasks.messages import admission
+from tasks.messages.fields import Choice, Text, Whole
+from tasks.messages.schemas import ForUser
 
 routes = Routes("Sessions and keys")
 
@@ -108,7 +109,7 @@ def list_keys(call: Call, window: Window, user_id: str | None = None) -> Page[Ke
     live = users.live_keys(call.acting_for(user_id), call.desk.store.clock.now_ms())
     query = window.of(live, tables.keys.c.id)
     with call.desk.store.database.reading() as connection:
-        return window.page(bulk.read(connection, directory.Key, query), attrgetter("id"), _show_key)
+        return window.page(bulk.read(connection, cache.Key, query), attrgetter("id"), _show_key)
 
 
 class OneKey(ForUser):
@@ -130,7 +131,7 @@ def _key_owner(call: Call, user_id: str | None) -> tuple[str, str | None]:
     return owner, None if owner == call.caller.user_id else call.operator
 
 
-def _show_key(row: directory.Key) -> Key:
+def _show_key(row: cache.Key) -> Key:
     return Key(
         str(row.id), row.kind, row.label, moment(row.created_ms), moment_or_none(row.expires_ms)
     )

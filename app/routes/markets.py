@@ -2,14 +2,15 @@
 
 from typing import Any, get_args
 
-from app.routing import Call, Paged, Routes
-from engine import replies
+from app.http.routing import Call, Paged, Routes
+from engine.public import replies
+from engine.public.replies import Market
 from engine.records import MarketStatus
-from engine.replies import Market
-from persistence import candles, market_data
-from persistence.paging import Page
-from tasks.fields import Choice, Text
-from tasks.schemas import ForMarket
+from persistence.reads import market_data
+from persistence.reads.paging import Page
+from persistence.sql import candles
+from tasks.messages.fields import Choice, Text
+from tasks.messages.schemas import ForMarket
 
 routes = Routes("Markets")
 

@@ -5,16 +5,16 @@ from importlib.metadata import version
 
 from flask import Request
 
-from app import metrics
+from app.http import metrics
+from app.http.routing import Answer, Call, Routes
 from app.limits import MAX_BATCH
-from app.routing import Answer, Call, Routes
 from engine import money
 from engine.commands import Tick
-from engine.replies import Payload
+from engine.public.replies import Payload
 from persistence.settings import Settings
-from tasks import status
-from tasks.loading import MAX_BODY_BYTES
-from tasks.schemas import MAX_PAGE
+from tasks.messages.parsing import MAX_BODY_BYTES
+from tasks.messages.schemas import MAX_PAGE
+from tasks.monitoring import status
 
 VERSION = version("oddsmith")
 

@@ -5,19 +5,22 @@ from typing import Any, get_args
 
 from redis import RedisError
 
+from app.http.routing import Call, Paged, Routes, add_fields
 from app.limits import MAX_BATCH
-from app.routing import Call, Paged, Routes, add_fields
-from engine import orders, replies
 from engine.commands import CreateOrder, GetMarket
 from engine.errors import Refusal, invalid
+from engine.public import replies
 from engine.records import OrderStatus
-from persistence import history, market_data, redis_server
-from persistence.paging import Page, Window
-from tasks import admission, envelope, schemas
-from tasks.admission import data_of, message_named
-from tasks.envelope import RawReply, Request
-from tasks.fields import Choice, MarketId, Token, UserId, Whole
-from tasks.loading import Schema, full_schema, load
+from engine.rules import orders
+from persistence.reads import history, market_data
+from persistence.reads.paging import Page, Window
+from persistence.redis import redis_server
+from tasks.messages import admission, schemas
+from tasks.messages.admission import data_of, message_named
+from tasks.messages.fields import Choice, MarketId, Token, UserId, Whole
+from tasks.messages.parsing import Schema, full_schema, load
+from tasks.transport import envelope
+from tasks.transport.envelope import RawReply, Request
 
 routes = Routes("Trading")
 

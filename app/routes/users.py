@@ -7,17 +7,17 @@ from typing import Any, get_args
 import msgspec
 
 from app import passwords
+from app.http.routing import Call, Paged, Routes
 from app.limits import Throttle
-from app.routing import Call, Paged, Routes
 from engine.commands import OnRamp
 from engine.errors import Refusal, invalid
-from engine.replies import Payload, moment
-from persistence import users
-from persistence.directory import UserRole
-from persistence.paging import Page, Window
-from tasks import admission
-from tasks.fields import Choice, Flag, Text, UserId
-from tasks.loading import Schema, camel
+from engine.public.replies import Payload, moment
+from persistence.accounts import users
+from persistence.accounts.cache import UserRole
+from persistence.reads.paging import Page, Window
+from tasks.messages import admission
+from tasks.messages.fields import Choice, Flag, Text, UserId
+from tasks.messages.parsing import Schema, camel
 
 MAX_SIGN_UPS_BY_ADDRESS = 30
 

@@ -7,7 +7,7 @@ import click
 import uvloop
 
 from app import logs
-from app.desk import Desk
+from app.access import Desk
 from app.stream.gateway import MAX_CONNECTIONS, Gateway
 from persistence.settings import SetupError
 from persistence.store import store_from_environment

@@ -11,15 +11,15 @@ from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
-from app.desk import Desk
+from app.access import Desk
 from app.stream.hub import Hub
 from app.stream.outlet import Outlet
 from app.stream.session import Session
 from engine.commands import CancelAll
 from engine.errors import Refusal
-from persistence import watches
+from persistence.redis import disconnects
 from persistence.settings import SetupError
-from tasks.admission import Caller
+from tasks.messages.admission import Caller
 
 MAX_CONNECTIONS = 10_000
 MAX_KEYLESS_BY_ADDRESS = 2000
@@ -115,11 +115,11 @@ class Gateway:
         """After the session's last commands. If this fails, the watch lapses and does it."""
         if not (session.watch and session.user_id):
             return
-        end = watches.drop
+        end = disconnects.drop
         try:
             await self._hub.ask(CancelAll(session.user_id, reason="disconnected"))
         except Refusal:
-            end = watches.let_lapse
+            end = disconnects.let_lapse
         with suppress(RedisError):
             async with self._watch_lock:
                 await asyncio.to_thread(end, self._desk.store.redis, session.watch)
@@ -132,7 +132,7 @@ class Gateway:
                     if live := [session.watch for session in self._sessions if session.watch]:
                         store = self._desk.store
                         await asyncio.to_thread(
-                            watches.keep, store.redis, live, store.clock.now_ms()
+                            disconnects.keep, store.redis, live, store.clock.now_ms()
                         )
 
     async def _check_keys(self) -> None:

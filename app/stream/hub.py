@@ -9,15 +9,15 @@ from contextlib import suppress
 
 import msgspec
 
-from app.desk import Desk
+from app.access import Desk
 from app.stream import user_feed
 from app.stream.link import Link
 from app.stream.outlet import Outlet, to_json
 from app.stream.topic import Topic
 from engine.commands import Command, ReportStreams
 from engine.errors import Refusal
-from persistence import journal
-from tasks.sender import Answers
+from persistence.redis import journal
+from tasks.transport.sender import Answers
 
 HEARTBEAT_S = 5.0
 RETRY_S = 0.25

@@ -3,13 +3,14 @@
 import asyncio
 from itertools import repeat
 
-from app.desk import Desk
+from app.access import Desk
 from app.limits import MAX_BATCH
 from app.stream.outlet import Outlet, frame, to_json
 from engine.errors import Refusal
-from tasks import envelope, measures
-from tasks.envelope import RawReply, Request
-from tasks.sender import Answers
+from tasks.monitoring import measures
+from tasks.transport import envelope
+from tasks.transport.envelope import RawReply, Request
+from tasks.transport.sender import Answers
 
 MAX_UNANSWERED = 2000
 

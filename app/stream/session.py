@@ -7,20 +7,21 @@ from typing import Any, TypeVar
 
 from marshmallow import ValidationError
 
-from app.desk import Desk
+from app.access import Desk
 from app.stream.hub import Hub
 from app.stream.outlet import Outlet
 from app.stream.pipeline import Pipeline
 from engine.book import PUBLIC_KINDS
 from engine.errors import Refusal, invalid
-from persistence import watches
+from persistence.redis import disconnects
 from persistence.store import STORE_ERRORS
-from tasks import admission, measures
-from tasks.admission import Caller
-from tasks.envelope import Request
-from tasks.fields import Field, Flag, MarketId, Text
-from tasks.loading import Schema, load, parse_json, printable
-from tasks.schemas import ForUser
+from tasks.messages import admission
+from tasks.messages.admission import Caller
+from tasks.messages.fields import Field, Flag, MarketId, Text
+from tasks.messages.parsing import Schema, load, parse_json, printable
+from tasks.messages.schemas import ForUser
+from tasks.monitoring import measures
+from tasks.transport.envelope import Request
 
 MAX_STREAMS = 1000
 MAX_ID_LENGTH = 128
@@ -125,9 +126,9 @@ class Session:
             user_id = await _look_up(self._desk.acting_for, caller, fields.get("user_id"))
         if cancels and user_id:
             admission.require_writer(caller)
-            watch = watches.new_watch(user_id)
+            watch = disconnects.new_watch(user_id)
             store = self._desk.store
-            await asyncio.to_thread(watches.keep, store.redis, [watch], store.clock.now_ms())
+            await asyncio.to_thread(disconnects.keep, store.redis, [watch], store.clock.now_ms())
             self.watch = watch
         self.key, self.caller, self.user_id = fields["key"], caller, user_id
         payload = {"userId": user_id, "cancelOnDisconnect": cancels}

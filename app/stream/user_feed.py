@@ -3,8 +3,8 @@
 from collections.abc import Container
 from typing import Any
 
-from engine import replies
 from engine.money import cash_text, price_number
+from engine.public import replies
 from engine.records import Changes
 
 

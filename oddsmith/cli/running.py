@@ -22,7 +22,7 @@ from oddsmith.client import Client
 from oddsmith.client.errors import OddsmithError
 from oddsmith.folder import DataFolder
 from oddsmith.local.supervisor import Supervisor
-from persistence import redis_server
+from persistence.redis import redis_server
 from persistence.settings import Settings, refuse_near_misses
 from persistence.store import Store, store_from_environment
 
@@ -78,8 +78,8 @@ def up(data_dir: Path | None, port: int, host: str, is_demo: bool) -> None:
 @json_option
 def status(data_dir: Path | None, as_json: bool) -> None:
     """Exits with 1 unless the exchange is healthy. With --json, look at `healthy` instead."""
-    from tasks import status as exchange_status
-    from tasks.sender import Sender
+    from tasks.monitoring import status as exchange_status
+    from tasks.transport.sender import Sender
 
     run: dict[str, Any] = {"environment": os.environ, "pids": {}}
     try:
@@ -140,7 +140,7 @@ def migrate(data_dir: Path | None) -> None:
     """This is the Procfile's release step, which reads REDIS_URL and DATABASE_URL. Without them
     it works on a data folder.
     """
-    from persistence import schema
+    from persistence.sql import schema
 
     names_servers = not is_typed("data_dir") and all(map(os.environ.get, SERVERS))
     with plain_errors(), ExitStack() as exits:

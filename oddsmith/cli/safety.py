@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from engine.replies import moment
+from engine.public.replies import moment
 from oddsmith import demo
 from oddsmith.cli.options import data_dir_option, json_option, yes_option
 from oddsmith.cli.output import harmless
@@ -16,13 +16,14 @@ from oddsmith.drill import run_drill
 from oddsmith.folder import DataFolder
 from oddsmith.local.redis_files import DamagedFiles
 from oddsmith.local.scratch import DatabaseKind
-from persistence import backup as backups
-from persistence import catch_up, cursors, kept, schema
-from persistence import dead_letters as letters
-from persistence import repair as repairs
-from persistence.audit.report import Report
+from persistence import kept
+from persistence.operations import backup as backups
+from persistence.operations import repair as repairs
+from persistence.operations.audit.report import Report
+from persistence.redis import dead_letters as letters
+from persistence.sql import catch_up, cursors, schema
 from persistence.store import Store
-from tasks.auditing import run_audit
+from tasks.monitoring.auditing import run_audit
 
 MAX_FAULTS_SHOWN = 100
 

@@ -15,7 +15,7 @@ from oddsmith.cli.servers import plain_errors
 from oddsmith.client import Client
 from oddsmith.local.scratch import ScratchExchange
 from oddsmith.simulation import Simulation, Summary
-from tasks.auditing import run_audit
+from tasks.monitoring.auditing import run_audit
 
 
 @click.command()

@@ -10,7 +10,7 @@ from itertools import cycle
 from oddsmith.client import Client, errors, messages
 from oddsmith.client.models import Side
 from persistence.settings import Settings
-from tasks import pulse
+from tasks.monitoring import pulse
 
 # Each market's question, and the chance that the bots first give it, in percent.
 MARKETS = {

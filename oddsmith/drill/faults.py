@@ -9,7 +9,7 @@ from redis import RedisError
 
 from oddsmith.local.scratch import ScratchExchange, wait_for
 from oddsmith.local.small_disk import SmallDisk
-from persistence import lease
+from persistence.redis import lease
 from tasks.celery_app import MATCHING_QUEUE
 
 # How often a fault follows the last at once, while the exchange is still recovering.

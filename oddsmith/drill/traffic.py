@@ -12,7 +12,7 @@ from typing import Any
 
 import httpx
 
-from engine.replies import moment
+from engine.public.replies import moment
 from oddsmith.local.scratch import ScratchExchange
 
 # An order with no clientOrderId is known by its expiry: this time plus its number, in ms.

@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 import msgspec
 from sqlalchemy import select
 
-from engine import replies
 from engine.money import UNIT
+from engine.public import replies
 from engine.records import Market, Movement, Order, Trade
 from oddsmith.drill.traffic import Notebook
-from persistence import bulk, dead_letters, tables
-from persistence.audit.report import Report
 from persistence.clock import wall_ms
+from persistence.operations.audit.report import Report
+from persistence.redis import dead_letters
+from persistence.sql import bulk, tables
 from persistence.store import Store
-from tasks.auditing import run_audit
+from tasks.monitoring.auditing import run_audit
 
 # The guarantees ask no more of clocks than this.
 CLOCK_SLACK_MS = 1000

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from oddsmith.folder import DataFolder
-from persistence.redis_server import SAFE_CONFIG
+from persistence.redis.redis_server import SAFE_CONFIG
 from persistence.settings import SetupError
 
 

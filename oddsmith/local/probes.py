@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import redis
 
-from persistence import redis_server
-from tasks import pulse
+from persistence.redis import redis_server
+from tasks.monitoring import pulse
 
 # Long, because a late answer from a busy process still shows that it is alive.
 TIMEOUT_S = 30

@@ -19,8 +19,8 @@ from oddsmith.folder import DataFolder
 from oddsmith.local import ports, private_redis, scratch_postgres
 from oddsmith.local.process import Process, procfile
 from oddsmith.local.steppable_clock import SteppableClock
-from persistence import schema
 from persistence.settings import Settings
+from persistence.sql import schema
 from persistence.store import Store
 
 T = TypeVar("T")

@@ -23,7 +23,7 @@ from oddsmith.local.probes import PROBES, Address, Probe
 from oddsmith.local.process import Process, procfile
 from oddsmith.local.redis_files import Consent, RedisFiles
 from oddsmith.local.watchdog import ROUND_S, Watchdog
-from persistence import redis_server
+from persistence.redis import redis_server
 from persistence.settings import Settings, SetupError
 
 # Callers go first and Redis last, so that each process can finish what it has begun.

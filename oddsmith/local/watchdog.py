@@ -10,8 +10,8 @@ from contextlib import closing
 
 from oddsmith.local.probes import Probe
 from oddsmith.local.process import Process
-from persistence import redis_server
-from persistence.problems import Problems
+from persistence.redis import redis_server
+from persistence.redis.problems import Problems
 
 ROUND_S = 2
 # The silent rounds after which a process is named, and after which it is replaced.

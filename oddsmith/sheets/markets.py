@@ -11,13 +11,13 @@ import msgspec
 from engine import commands
 from engine.errors import Refusal
 from engine.exchange import Exchange
-from engine.markets import create_market
+from engine.rules.markets import create_market
 from oddsmith.sheets import cells
 from oddsmith.sheets.cells import Conventions
 from oddsmith.sheets.table import BadLine, Ignored, Layout, Row, fold, read_table
 from persistence.clock import wall_ms
-from tasks import schemas
-from tasks.loading import full_schema, load
+from tasks.messages import schemas
+from tasks.messages.parsing import full_schema, load
 
 _FIELDS = [str(field.data_key) for field in full_schema(schemas.CreateMarket).fields.values()]
 _COLUMNS = {fold(name): name for name in _FIELDS} | {

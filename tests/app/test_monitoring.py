@@ -1,15 +1,14 @@
 import re
 from contextlib import suppress
-from pathlib import Path
 
 import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 from oddsmith.local.scratch import wait_for
 from tests.app.stream.sockets import socket_to
-from tests.harness import Caller, ok
+from tests.harness import ROOT, Caller, ok
 
-ALERTS = Path(__file__).parents[2] / "docs" / "alerts.yml"
+ALERTS = ROOT / "docs" / "alerts.yml"
 
 
 def scrape(operator):

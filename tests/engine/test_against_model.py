@@ -9,8 +9,9 @@ from hypothesis import HealthCheck, Phase, note, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from engine import commands, replies
+from engine import commands
 from engine.exchange import RULES
+from engine.public import replies
 from engine.records import FEE_ACCOUNT, Balance
 from tests.engine.crowd import STEP_MS, USERS, Crowd
 from tests.engine.model import Model, Refused

@@ -2,8 +2,8 @@ import pytest
 
 from engine.commands import CreateMarket, CreateOrder, GetDepth, GetOpenOrders, OnRamp
 from engine.exchange import Exchange
-from persistence.directory import User
-from tasks.admission import Caller, admit
+from persistence.accounts.cache import User
+from tasks.messages.admission import Caller, admit
 
 
 @pytest.fixture

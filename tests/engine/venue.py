@@ -9,8 +9,8 @@ from engine import commands, receipts
 from engine.exchange import Exchange
 from engine.money import UNIT
 from engine.records import Changes, Totals
-from persistence import journal
-from persistence.catch_up import merge
+from persistence.redis import journal
+from persistence.sql.catch_up import merge
 
 START_MS = 1_900_000_000_000
 MARKET = "rain"

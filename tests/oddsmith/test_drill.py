@@ -1,8 +1,8 @@
 import shutil
-from pathlib import Path
 
 from oddsmith.drill.verdict import judge
 from persistence.clock import now_ms
+from tests.harness import ROOT
 from tests.oddsmith.commands import oddsmith
 from tests.persistence.books import trade_a_little
 
@@ -17,8 +17,8 @@ def test_a_short_drill_loses_and_doubles_nothing(database):
 
 def test_the_drill_fails_when_ids_are_forgotten(tmp_path):
     for package in PACKAGES:
-        shutil.copytree(Path(__file__).parents[2] / package, tmp_path / package)
-    commit = tmp_path / "tasks" / "matcher.py"
+        shutil.copytree(ROOT / package, tmp_path / package)
+    commit = tmp_path / "tasks" / "matching" / "matcher.py"
     commit.write_text(
         commit.read_text().replace("receipt_writes(result.receipts)", "receipt_writes({})")
     )

@@ -5,15 +5,15 @@ import sys
 from collections import Counter
 from contextlib import contextmanager
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
 from oddsmith.local.scratch import wait_for
+from tests.harness import ROOT
 from tests.oddsmith.commands import environment
 from tests.oddsmith.faulty_proxy import passes
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "market_maker.py"
+EXAMPLE = ROOT / "examples" / "market_maker.py"
 TICK = Decimal("0.1")
 
 

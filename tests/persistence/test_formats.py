@@ -10,8 +10,9 @@ from contextlib import closing
 from pathlib import Path
 
 from oddsmith.local.scratch import wait_for
-from persistence import journal, schema
-from tasks.auditing import run_audit
+from persistence.redis import journal
+from persistence.sql import schema
+from tasks.monitoring.auditing import run_audit
 from tests.harness import ok
 from tests.oddsmith.commands import oddsmith
 

@@ -8,10 +8,10 @@ from sqlalchemy import func, select
 
 from engine.records import Order
 from oddsmith.local.scratch import wait_for
-from persistence import bulk, cursors, schema, tables
-from persistence.database import Database
 from persistence.settings import SetupError
-from tasks.auditing import run_audit
+from persistence.sql import bulk, cursors, schema, tables
+from persistence.sql.database import Database
+from tasks.monitoring.auditing import run_audit
 from tests.harness import ok
 from tests.oddsmith.commands import oddsmith
 

@@ -1,9 +1,9 @@
 import re
-from pathlib import Path
 
 import pytest
 
 from persistence.settings import Settings, SetupError
+from tests.harness import ROOT
 
 
 def test_a_tls_url_has_its_certificate_checked_unless_it_says_otherwise():
@@ -39,7 +39,7 @@ def test_a_near_miss_of_a_settings_name_is_refused(typed, meant):
 
 
 def test_the_names_in_the_manual_and_those_that_a_platform_adds_pass():
-    manual = (Path(__file__).parents[2] / "docs" / "settings.md").read_text()
+    manual = (ROOT / "docs" / "settings.md").read_text()
     added = ("ODDSMITH_SERVICE_HOST", "ODDSMITH_SERVICE_PORT", "ODDSMITH_PORT", "ODDSMITH_KEY")
     names = [*re.findall(r"ODDSMITH_\w+", manual), *added]
     assert Settings.read(dict.fromkeys(names, "1")).members_only

@@ -1,11 +1,11 @@
 """Redis or the database goes away, or falls behind."""
 
 from oddsmith.local.scratch import wait_for
-from tasks import status
-from tasks.auditing import run_audit
+from tasks.monitoring import status
+from tasks.monitoring.auditing import run_audit
 from tests.app.stream.sockets import socket_to
 from tests.harness import ok, refusal
-from tests.tasks.test_failover import initiate
+from tests.tasks.matching.test_failover import initiate
 
 
 def test_trading_goes_on_without_the_database_and_sql_catches_up(new_exchange):

@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosed
 
 from engine.commands import CreateOrder
 from oddsmith.local.scratch import wait_for
-from tasks.sender import Sender
+from tasks.transport.sender import Sender
 from tests.app.stream.sockets import socket_to
 from tests.harness import ok
 

@@ -1,0 +1,1 @@
+"""How a request is read, routed and answered."""

@@ -1,0 +1,154 @@
+"""How a route is declared: once, for its permission, its checks and its OpenAPI entry."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from flask import Request
+from sqlalchemy import Connection
+
+from app.access import Desk
+from engine.errors import invalid
+from persistence.reads.paging import Window
+from persistence.sql import cursors
+from tasks import chains
+from tasks.messages import admission
+from tasks.messages.admission import MESSAGES, Access, Caller
+from tasks.messages.fields import Whole
+from tasks.messages.parsing import Schema, load, printable
+from tasks.messages.schemas import Nothing, page_size
+
+T = TypeVar("T")
+Handler = Callable[..., Any]
+
+_MAY_BE_EMPTY = ("q", "cursor")
+
+
+class Answer(NamedTuple):
+    """A handler's result, when its status or media type is not the route's usual one."""
+
+    body: object
+    status: int
+    media_type: str = "application/json"
+
+
+@dataclass(slots=True)
+class Call:
+    desk: Desk
+    request: Request
+    caller_or_none: Caller | None
+    address: str
+
+    @property
+    def caller(self) -> Caller:
+        if self.caller_or_none is None:
+            raise admission.unauthenticated()
+        return self.caller_or_none
+
+    @property
+    def operator(self) -> str | None:
+        """The name to put on the record, if an operator is calling."""
+        caller = self.caller_or_none
+        return caller.name if caller and caller.is_operator else None
+
+    def acting_for(self, named: str | None) -> str:
+        return self.desk.acting_for(self.caller, named)
+
+    def read_fresh(self, query: Callable[[Connection], T]) -> T:
+        """Run a query once SQL has everything acknowledged before this request."""
+        self.desk.finish_inbox()
+        chains.wait_for_database(self.desk.store)
+        with self.desk.store.database.reading() as connection:
+            cursors.read_joined(connection, self.desk.store.journal)
+            return query(connection)
+
+
+@dataclass(frozen=True)
+class Route:
+    method: str
+    path: str  # With OpenAPI's {placeholders}, which are fields of the schema.
+    summary: str
+    access: Access
+    schema: type[Schema] | None  # None if the body is a list of messages.
+    reply: Any
+    status: int
+    run: Callable[[Call, Any], object]
+    message: str | None = None
+
+    @property
+    def has_body(self) -> bool:
+        return self.method in ("POST", "PUT", "PATCH")
+
+
+def add_fields(data: dict[str, Any], named: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    """Add the fields of a path or a query."""
+    for name, value in named:
+        # As a script's unset variable, an empty filter would widen a cancel to every market.
+        if not value and name not in _MAY_BE_EMPTY:
+            raise invalid(printable(name), "is empty; give it a value, or leave it out")
+        if value and data.setdefault(name, value) != value:
+            raise invalid(printable(name), "is given twice, with different values")
+    return data
+
+
+class Paged(Schema):
+    limit = page_size()
+    cursor = Whole(1, 2**63 - 1, about="The `next` of the page before.")
+
+
+class _MaybeDuplicate(msgspec.Struct):
+    duplicate: bool = False
+
+
+_decode_duplicate = msgspec.json.Decoder(_MaybeDuplicate).decode
+
+
+class Routes:
+    def __init__(self, title: str) -> None:
+        self.title = title
+        self.all: list[Route] = []
+
+    def add(
+        self,
+        line: str,
+        access: Access,
+        reply: Any,
+        schema: type[Schema] | None = Nothing,
+        status: int = 200,
+    ) -> Callable[[Handler], Handler]:
+        """Route "METHOD /path" to a handler that takes the checked fields as keywords.
+
+        Its docstring is the route's summary. `limit` and `cursor` arrive together as `window`.
+        """
+
+        def register(handler: Handler) -> Handler:
+            def run(call: Call, data: Any) -> object:
+                if schema is None:
+                    return handler(call, data)
+                fields = load(schema, data)
+                if issubclass(schema, Paged):
+                    paging = {name: fields.pop(name) for name in Window._fields if name in fields}
+                    fields["window"] = Window(**paging)
+                return handler(call, **fields)
+
+            method, path = line.split()
+            summary = " ".join((handler.__doc__ or "").split())
+            self.all.append(Route(method, path, summary, access, schema, reply, status, run))
+            return handler
+
+        return register
+
+    def message(self, line: str, name: str, reply: Any, summary: str, status: int = 200) -> None:
+        """Route "METHOD /path" to one message, and answer with its payload."""
+
+        def run(call: Call, data: Any) -> object:
+            request = call.desk.admit(call.caller_or_none, call.address, name, data)
+            payload = call.desk.sender.send([request])[0].result()
+            if status == 201 and _decode_duplicate(payload).duplicate:
+                return Answer(payload, 200)
+            return payload
+
+        method, path = line.split()
+        _, schema, access = MESSAGES[name]
+        self.all.append(Route(method, path, summary, access, schema, reply, status, run, name))

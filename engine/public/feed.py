@@ -1,0 +1,98 @@
+"""The messages of the public streams. Each stream numbers its messages without gaps."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from engine.book import Book
+from engine.money import price_number
+from engine.public import replies
+from engine.public.replies import price_or_none
+from engine.rules import markets
+from engine.state import Touched
+
+
+class TradeMessage(Struct, tag_field="e", tag="trade", gc=False):
+    t: str
+    p: float
+    q: str
+    m: bool
+    s: str
+    T: int
+    seq: int
+
+
+def report_depth(touched: Touched, book: Book) -> None:
+    """Put the levels that have changed into one message, so no reader sees a crossed book."""
+    bids, asks = book.bids, book.asks
+    if not (bids.changed or asks.changed):
+        return
+    book.stats.depth_seq += 1
+    data = {
+        "e": "depth",
+        "b": book.depth(bids, sorted(bids.changed, reverse=True)),
+        "a": book.depth(asks, sorted(asks.changed, reverse=True)),
+        "seq": book.seq("depth"),
+    }
+    bids.changed.clear()
+    asks.changed.clear()
+    touched.feed.append((f"depth@{book.market.id}", data))
+
+
+def report_all(touched: Touched) -> None:
+    _report_trades(touched)
+    for book in touched.books.values():
+        report_depth(touched, book)
+        _report_ticker(touched, book)
+    for market in touched.markets.values():
+        market.seq += 1
+        touched.feed.append((f"status@{market.id}", status(touched.books[market.id])))
+
+
+def ticker(book: Book) -> dict[str, object]:
+    book.refresh_best_prices()
+    stats = book.stats
+    return {
+        "e": "ticker",
+        "s": stats.market,
+        "bestBid": price_or_none(stats.best_bid),
+        "bestAsk": price_or_none(stats.best_ask),
+        "lastPrice": price_or_none(stats.last_price),
+        "volume": stats.volume,
+        "openInterest": stats.open_interest,
+        "seq": book.seq("ticker"),
+    }
+
+
+def status(book: Book) -> dict[str, object]:
+    market = markets.view(book)
+    return {
+        "e": "status",
+        "s": market.market,
+        "status": market.status,
+        "opensAt": market.opens_at,
+        "closesAt": market.closes_at,
+        "outcome": market.outcome,
+        "yesValue": market.yes_value,
+        "seq": book.seq("status"),
+    }
+
+
+def _report_trades(touched: Touched) -> None:
+    """In the order in which they happened, across markets too."""
+    counts = Counter(trade.market for trade in touched.trades)
+    seqs = {name: touched.books[name].seq("trade") - count for name, count in counts.items()}
+    for row in touched.trades:
+        market, price, is_bid = row.market, price_number(row.price), replies.is_buyer_maker(row)
+        seq = seqs[market] = seqs[market] + 1
+        data = TradeMessage(str(row.id), price, str(row.quantity), is_bid, market, row.time_ms, seq)
+        touched.feed.append((f"trade@{market}", data))
+
+
+def _report_ticker(touched: Touched, book: Book) -> None:
+    book.refresh_best_prices()
+    stats, shown = book.stats, book.current_ticker()
+    if shown != book.ticker:
+        book.ticker = shown
+        stats.ticker_seq += 1
+        touched.feed.append((f"ticker@{stats.market}", ticker(book)))

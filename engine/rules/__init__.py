@@ -1,0 +1,1 @@
+"""Each command, beside the rule that carries it out."""

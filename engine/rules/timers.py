@@ -1,0 +1,35 @@
+"""What happens by the clock: orders expire, and markets open and close."""
+
+from engine.commands import RunTimers
+from engine.records import Order
+from engine.rules import markets, orders
+from engine.state import State
+
+
+def next_due_ms(state: State) -> int | None:
+    return min(
+        (queue[0][0] for queue in (state.expiries, state.market_timers) if queue), default=None
+    )
+
+
+def due_market(state: State) -> str | None:
+    """The market whose timer is the next to run, if one is due."""
+    due_ms = next_due_ms(state)
+    if due_ms is None or due_ms > state.totals.time_ms:
+        return None
+    order = _order_expiring_at(state, due_ms)
+    return order.market if order else str(state.market_timers[0][1])
+
+
+def run_timers(state: State, command: RunTimers) -> None:
+    while due_market(state) == command.market:
+        if order := _order_expiring_at(state, next_due_ms(state)):
+            orders.end_orders(state, [order], "expired", "expired")
+        else:
+            markets.on_timer(state, state.books[command.market])
+
+
+def _order_expiring_at(state: State, due_ms: int | None) -> Order | None:
+    if state.expiries and state.expiries[0][0] == due_ms:
+        return state.orders[state.expiries[0][1]]
+    return None

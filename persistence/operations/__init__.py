@@ -1,0 +1,1 @@
+"""Recovery, repair, backup and audit."""

@@ -1,0 +1,101 @@
+"""Compares the rows in SQL with a recount of the trades and movements that led to them."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable
+from operator import attrgetter
+
+from sqlalchemy import Connection, func, select
+
+from engine.money import cash_text
+from engine.records import Balance, Changes, Movement, Position, Trade
+from persistence.operations.audit.recount import Holding, Recount
+from persistence.operations.audit.report import Report
+from persistence.sql import bulk, tables
+
+
+def check(report: Report, connection: Connection, stored: Changes) -> None:
+    recount = _recount(connection, stored)
+    report.trades = recount.trade_count.total()
+    report.faults += recount.faults
+    _check_balances(report, stored, recount)
+    _check_positions(report, bulk.stream(connection, Position, select(tables.positions)), recount)
+    _check_markets(report, stored, recount)
+    _check_filled(report, connection, stored.totals.last_event_id)
+
+
+def _recount(connection: Connection, stored: Changes) -> Recount:
+    recount = Recount({market.id: market for market in stored.markets})
+    trades = select(tables.trades).where(tables.trades.c.id <= stored.totals.last_event_id)
+    events: list[Iterable[Trade | Movement]] = [
+        bulk.stream(connection, Trade, trades.order_by("id")),
+        bulk.stream(connection, Movement, select(tables.movements).order_by("id")),
+    ]
+    recount.add_events(heapq.merge(*events, key=attrgetter("id")))
+    recount.add_open_orders(stored.orders)
+    return recount
+
+
+def _check_balances(report: Report, stored: Changes, recount: Recount) -> None:
+    balances = {balance.user_id: balance for balance in stored.balances}
+    for user_id in sorted({*balances, *recount.cash, *recount.locked}):
+        row, locked = balances.get(user_id) or Balance(user_id), recount.locked[user_id]
+        expected = Balance(user_id, recount.cash[user_id] - locked, locked, row.seq, row.suspended)
+        report.compare_rows(f"User {user_id}", "SQL", row, expected)
+        if expected.available < 0:
+            report.faults.append(f"User {user_id}: overdrawn by {cash_text(-expected.available)}")
+
+
+def _check_positions(report: Report, rows: Iterable[Position], recount: Recount) -> None:
+    unstored = set(recount.holdings)
+    for row in rows:
+        unstored.discard((row.user_id, row.market))
+        held = recount.holdings.get((row.user_id, row.market)) or Holding()
+        market, yes, no = recount.markets.get(row.market), held.yes, held.no
+        expected = Position(
+            row.user_id, row.market, yes.held, no.held, yes.locked, no.locked, yes.cost, no.cost,
+            held.realized_pnl, held.fees_paid, market is not None and market.status == "settled",
+        )  # fmt: skip
+        what = f"User {row.user_id} in {row.market}"
+        report.compare_rows(what, "SQL", row, expected)
+        if yes.locked > yes.held or no.locked > no.held:
+            report.faults.append(f"{what}: more contracts are sold or on offer than were held")
+        if expected.settled and (yes.held or no.held):
+            report.faults.append(f"{what}: {yes.held} YES and {no.held} NO were never paid out")
+    for user_id, market_id in sorted(unstored):
+        report.faults.append(f"User {user_id} in {market_id}: the position is missing from SQL")
+
+
+def _check_markets(report: Report, stored: Changes, recount: Recount) -> None:
+    yes: Counter[str] = Counter()
+    no: Counter[str] = Counter()
+    for (_, market), held in recount.holdings.items():
+        yes[market] += held.yes.held
+        no[market] += held.no.held
+    for stats in stored.stats:
+        what, market = f"Market {stats.market}", stats.market
+        report.compare(what, "the recount", "NO held", no[market], yes[market])
+        report.compare(what, "SQL", "open_interest", stats.open_interest, yes[market])
+        for name in ("volume", "trade_count", "fees"):
+            report.compare(what, "SQL", name, getattr(stats, name), getattr(recount, name)[market])
+    for name in ("deposited", "withdrawn"):
+        report.compare("Totals", "SQL", name, getattr(stored.totals, name), getattr(recount, name))
+    cash = sum(balance.available + balance.locked for balance in stored.balances)
+    backing = sum(yes[market.id] * market.payout for market in stored.markets)
+    report.compare("Totals", "SQL", "cash", cash + backing, recount.deposited - recount.withdrawn)
+
+
+def _check_filled(report: Report, connection: Connection, last_trade_id: int) -> None:
+    orders, trades = tables.orders, tables.trades
+    as_maker, as_taker = (
+        select(func.coalesce(func.sum(trades.c.quantity), 0))
+        .where(order_id == orders.c.id, trades.c.id + 0 <= last_trade_id)
+        .scalar_subquery()
+        for order_id in (trades.c.maker_order_id, trades.c.taker_order_id)
+    )
+    traded = as_maker + as_taker
+    wrong = select(orders.c.id, orders.c.user_id, orders.c.filled, traded)
+    for order_id, user_id, filled, total in connection.execute(
+        wrong.where(orders.c.filled != traded)
+    ):
+        report.compare(f"User {user_id}'s order {order_id}", "SQL", "filled", filled, int(total))

@@ -1,0 +1,1 @@
+"""The lists that callers read from SQL."""

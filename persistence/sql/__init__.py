@@ -1,0 +1,1 @@
+"""The tables, and how they are brought up to the journal."""

@@ -1,0 +1,1 @@
+"""The worker on the matching queue."""

@@ -1,0 +1,1 @@
+"""How commands get to the matcher, and its replies get back."""

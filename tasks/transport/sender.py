@@ -1,0 +1,198 @@
+"""Sends commands to the matcher and hands back the replies.
+
+A Celery message costs as much as dozens of orders, so whatever is waiting when the sender is
+free goes out as one message. There is no timer: a lone command leaves at once.
+"""
+
+import logging
+import secrets
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable
+from contextlib import suppress
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from kombu.exceptions import KombuError
+from redis import RedisError
+
+from engine.commands import Chore, Command, Tick
+from engine.errors import Refusal
+from persistence.redis import lease
+from persistence.store import Store
+from tasks.celery_app import MATCHING_QUEUE, app_on
+from tasks.messages.admission import CANCELS
+from tasks.transport import envelope
+from tasks.transport.envelope import Envelope, RawReply, Request
+
+MAX_MESSAGE_COMMANDS = 1000
+MAX_WAITING_COMMANDS = 20_000  # Cancels may fill twice as much.
+MAX_QUEUED_MESSAGES = 200
+# The matcher refuses a message after its deadline, and its callers wait a second longer, so
+# that clocks a little apart cannot let it start once they have been told OUTCOME_UNKNOWN.
+DEADLINE_MS = 4000
+TIMEOUT_S = 5
+# How long the sender waits for a reply before it sends the next message all the same.
+PATIENCE_S = 0.05
+# After this long with no reply, the sender looks for a leading matcher before it sends.
+TRUST_S = 0.1
+
+log = logging.getLogger(__name__)
+
+# The replies to a submission, or why none of its commands has one.
+Answers = list[RawReply] | Refusal
+
+
+class _Submission(NamedTuple):
+    requests: list[Request]
+    on_answers: Callable[[Answers], object]
+    submitted_ms: int
+    give_up_at: float  # By the monotonic clock.
+
+
+class Sender:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._celery = app_on(store.settings.redis_url)
+        self._producer = self._celery.amqp.Producer(self._celery.connection_for_write())
+        self._id = secrets.token_hex(8)
+        self._number = 0
+        self._has_work = threading.Condition(threading.Lock())
+        self._waiting: deque[_Submission] = deque()
+        self._waiting_commands = 0
+        self._unanswered: dict[int, list[_Submission]] = {}
+        self._answered_at = 0.0
+        with suppress(RedisError):
+            store.clock.share()  # Deadlines must be by the clock that the matcher has.
+        threading.Thread(target=self._run, name="sender", daemon=True).start()
+
+    def submit(self, requests: list[Request], on_answers: Callable[[Answers], object]) -> None:
+        """Queue commands that run together, in order. The sender's thread calls `on_answers`."""
+        with self._has_work:
+            limit = MAX_WAITING_COMMANDS
+            if self._waiting_commands >= limit and _only_cancels(requests):
+                limit *= 2
+            if self._waiting_commands >= limit:
+                raise Refusal("UNAVAILABLE", "the exchange is overloaded; try again shortly")
+            self._waiting.append(
+                _Submission(
+                    requests, on_answers, self._store.clock.now_ms(), time.monotonic() + TIMEOUT_S
+                )
+            )
+            self._waiting_commands += len(requests)
+            self._has_work.notify()
+
+    def send(self, requests: list[Request]) -> list[RawReply]:
+        """Submit commands and wait for their replies."""
+        answer: SimpleQueue[Answers] = SimpleQueue()
+        self.submit(requests, answer.put)
+        outcome = answer.get()
+        if isinstance(outcome, Refusal):
+            raise Refusal(outcome.code, outcome.message)
+        return outcome
+
+    def ask(self, command: Command, operator: str | None = None) -> bytes:
+        """One command's payload as JSON; its refusal is raised."""
+        return bytes(self.send([(command, operator)])[0].result())
+
+    def wake_matcher(self) -> None:
+        with suppress(Refusal):  # Then other messages are on their way.
+            self.submit([(Tick(), None)], lambda outcome: None)
+
+    def _run(self) -> None:
+        while True:
+            try:
+                if submissions := self._take():
+                    self._publish(submissions)
+                self._collect()
+            except (RedisError, KombuError, OSError) as error:
+                log.warning("Lost touch with Redis: %s", error)
+                self._answered_at = 0.0
+                time.sleep(PATIENCE_S)
+            except Exception:
+                log.exception("The sender failed")
+            self._give_up_on_overdue()
+
+    def _take(self) -> list[_Submission]:
+        with self._has_work:
+            while not self._waiting and not self._unanswered:
+                self._has_work.wait()
+            taken: list[_Submission] = []
+            size = 0
+            while self._waiting and size + len(self._waiting[0].requests) <= MAX_MESSAGE_COMMANDS:
+                taken.append(self._waiting.popleft())
+                size += len(taken[-1].requests)
+            self._waiting_commands -= size
+            return taken
+
+    def _publish(self, submissions: list[_Submission]) -> None:
+        if obstacle := self._obstacle():
+            _tell(submissions, Refusal("UNAVAILABLE", f"{obstacle}; nothing was done"))
+            return
+        self._number += 1
+        # From here on the message may arrive even if sending it fails, so its callers must wait.
+        self._unanswered[self._number] = submissions
+        requests = [request for submission in submissions for request in submission.requests]
+        sent_ms = submissions[0].submitted_ms
+        counts = Counter(type(command) for command, _ in requests)
+        names = [command.name() for command in counts if not issubclass(command, Chore)] or [
+            Tick.name()
+        ]
+        self._celery.send_task(
+            names[0] if len(names) == 1 else envelope.MIXED_TASK,
+            args=(Envelope(self._id, self._number, sent_ms, sent_ms + DEADLINE_MS, requests),),
+            argsrepr=", ".join(f"{count} {command.name()}" for command, count in counts.items()),
+            kwargsrepr="",
+            serializer=envelope.SERIALIZER,
+            ignore_result=True,
+            producer=self._producer,
+            declare=(),  # A Redis list needs no declaring.
+        )
+
+    def _obstacle(self) -> str | None:
+        """Why a message is not worth sending now, if that is so."""
+        if not self._unanswered and time.monotonic() - self._answered_at < TRUST_S:
+            return None
+        try:
+            pipeline = self._store.redis.pipeline(transaction=False)
+            has_leader, queued = pipeline.exists(lease.KEY).llen(MATCHING_QUEUE).execute()
+        except RedisError:
+            return "Redis cannot be reached"
+        if not has_leader:
+            return "no matcher is running"
+        return "the matcher's queue is full" if queued >= MAX_QUEUED_MESSAGES else None
+
+    def _collect(self) -> None:
+        if not self._unanswered:
+            return
+        found = self._store.redis.blpop(envelope.replies_key(self._id), PATIENCE_S)
+        while found:
+            self._answered_at = time.monotonic()
+            number, replies = envelope.decode_replies(found[1])
+            start = 0
+            for submission in self._unanswered.pop(number, ()):
+                end = start + len(submission.requests)
+                submission.on_answers(replies[start:end])
+                start = end
+            if not self._unanswered:
+                return
+            more = self._store.redis.lpop(envelope.replies_key(self._id))
+            found = more and (None, more)
+
+    def _give_up_on_overdue(self) -> None:
+        for number, submissions in list(self._unanswered.items()):
+            if time.monotonic() < submissions[0].give_up_at:
+                return
+            del self._unanswered[number]
+            advice = "it may have run, but will not start later; a retry with the same id is safe"
+            _tell(submissions, Refusal("OUTCOME_UNKNOWN", f"the matcher did not answer: {advice}"))
+
+
+def _only_cancels(requests: list[Request]) -> bool:
+    return all(isinstance(command, CANCELS) for command, _ in requests)
+
+
+def _tell(submissions: list[_Submission], refusal: Refusal) -> None:
+    for submission in submissions:
+        submission.on_answers(refusal)
