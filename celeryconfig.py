@@ -1,17 +1,12 @@
-"""Queues, routes and every Celery setting, each with its reason."""
+"""Queues, routes and every Celery setting, each with its reason.
+
+tasks/transport/broker.py adds the address of Redis, as both broker and result backend.
+"""
 
 from kombu import Queue
 
-from persistence.settings import Settings
-
-_settings = Settings.read()
-
-broker_url = _settings.redis_url
 # Only outside Celery callers use results. The API's replies come back in the matcher's commit.
-result_backend = _settings.redis_url
 result_expires = 3600
-
-imports = ("tasks.matching.tasks", "tasks.chains", "tasks.matching.bootstep")
 
 task_queues = (
     Queue("matching", routing_key="matching"),
@@ -23,7 +18,7 @@ task_default_queue = "matching"
 # One task at a time, in the process that holds the state. Prefork would replace its child unseen.
 worker_pool = "solo"
 worker_concurrency = 1
-# "oddsmith" is the typed encoding of tasks/envelope.py; outside callers send JSON.
+# "oddsmith" is the typed encoding of tasks/transport/envelope.py; outside callers send JSON.
 accept_content = ("json", "oddsmith")
 result_accept_content = ("json",)
 
@@ -44,14 +39,14 @@ redis_socket_connect_timeout = 1
 # A retry could send a message twice. The sender knows what to tell its callers instead.
 task_publish_retry = False
 
-# Workers outlast any outage, and tasks/celery_app.py makes them try again every second.
+# Workers outlast any outage, and their consumer makes them try again every second.
 broker_connection_retry_on_startup = True
 broker_channel_error_retry = True
-worker_consumer = "tasks.celery_app:ExchangeConsumer"
+worker_consumer = "tasks.transport.consumer:ExchangeConsumer"
 
 # Flower is fed by events.
 worker_send_task_events = True
-# It concerns only tasks that are acknowledged late, and ours are not. Set, it ends a warning.
+# Celery warns unless this is set. It does nothing here, as our tasks are acknowledged early.
 worker_cancel_long_running_tasks_on_connection_loss = True
 worker_disable_rate_limits = True
 worker_log_format = worker_task_log_format = "%(asctime)s %(levelname)s %(name)s: %(message)s"

@@ -8,16 +8,17 @@ from ipaddress import IPv6Address, IPv6Network
 
 from app.limits import RateLimit
 from app.lookout import Lookout
-from engine.commands import Tick
 from engine.errors import Refusal
+from engine.rules.timers import Tick
 from persistence.accounts.cache import digest_of
 from persistence.accounts.users import ROOT_OPERATOR
 from persistence.redis import inbox
 from persistence.settings import SetupError
 from persistence.store import Store
 from tasks.messages import admission
-from tasks.messages.admission import Access, Caller
-from tasks.transport.envelope import Request
+from tasks.messages.admission import Caller
+from tasks.messages.schemas import Access, Message
+from tasks.transport.envelope import Admitted
 from tasks.transport.sender import Sender
 
 STRONG_KEY_LENGTH = 16
@@ -26,6 +27,8 @@ _ROOT = Caller(ROOT_OPERATOR, None, is_operator=True)
 
 
 class Desk:
+    """Owns what all of a process's callers share: its stores, its sender and its limits."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.settings = settings = store.settings
@@ -62,9 +65,7 @@ class Desk:
         )
 
     def require(self, caller: Caller | None, access: Access) -> None:
-        if caller is None and access == "public" and self.lookout.kept.members_only:
-            raise admission.unauthenticated()
-        admission.require(caller, access)
+        admission.require(caller, access, self.lookout.kept.members_only)
 
     def charge(self, caller: Caller | None, address: str, names: Sequence[object]) -> None:
         """Count messages against the caller's limits. The operator's own key has none."""
@@ -77,8 +78,13 @@ class Desk:
             self._commands.spend(caller.user_id, len(names) - cancels)
             self._cancels.spend(caller.user_id, cancels)
 
-    def admit(self, caller: Caller | None, address: str, name: object, data: object) -> Request:
-        return admission.admit(caller, name, data, self.store.directory.user, address)
+    def authorize(self, caller: Caller | None, name: object) -> Message:
+        return admission.authorize(caller, name, self.lookout.kept.members_only)
+
+    def admit(
+        self, caller: Caller | None, address: str, message: Message, data: object
+    ) -> Admitted:
+        return admission.admit(caller, message, data, self.store.directory.user, address)
 
     def finish_inbox(self) -> None:
         """Let what is in the inbox run, so that history shows it. With no matcher, it waits on."""

@@ -21,9 +21,9 @@ from app.lookout import NOT_JOINED
 from app.routes import GROUPS
 from engine.errors import Refusal
 from engine.public import replies
-from persistence.settings import SetupError
-from persistence.sql.cursors import BrokenHistory
-from persistence.store import store_from_environment
+from persistence.settings import Settings, SetupError
+from persistence.sql.cursors import NotJoined
+from persistence.store import Store
 from tasks.messages import admission
 from tasks.messages.admission import Caller
 from tasks.messages.parsing import parse_json, printable
@@ -36,9 +36,9 @@ log = logging.getLogger(__name__)
 _to_json = msgspec.json.Encoder().encode
 
 
-def create_app() -> Flask:
+def create_app(settings: Settings | None = None) -> Flask:
     logs.configure()
-    desk = Desk(store_from_environment())
+    desk = Desk(Store(settings or Settings.read()))
     app = Flask(__name__)
     app.url_map.merge_slashes = False
     for group in GROUPS:
@@ -147,7 +147,7 @@ def _explain(error: Exception) -> tuple[Refusal, int]:
         refusal = error
     elif isinstance(error, RedisError):
         refusal = Refusal("UNAVAILABLE", "Redis cannot be reached; try again shortly")
-    elif isinstance(error, BrokenHistory):
+    elif isinstance(error, NotJoined):
         refusal = Refusal("UNAVAILABLE", NOT_JOINED)
     elif isinstance(error, OperationalError | InterfaceError | PoolTimeout | SetupError):
         refusal = Refusal("UNAVAILABLE", "the database cannot be reached; try again shortly")

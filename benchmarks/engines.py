@@ -10,10 +10,12 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from benchmarks import flow
-from engine.commands import CreateMarket, CreateOrder, OnRamp
 from engine.exchange import Exchange
 from engine.money import UNIT
 from engine.records import Side
+from engine.rules.markets import CreateMarket
+from engine.rules.orders import CreateOrder
+from engine.rules.transfers import OnRamp
 
 ORDERS = 100_000
 TRADERS = [f"trader{number}" for number in range(64)]

@@ -19,12 +19,14 @@ from benchmarks import seeding, venues
 from benchmarks.figures import Figures, time_ms
 from benchmarks.flow import MARKET
 from benchmarks.venues import Oddsmith
-from engine.commands import CloseMarket, CreateMarket, CreateOrder
 from engine.money import UNIT
+from engine.rules.markets import CloseMarket, CreateMarket
+from engine.rules.orders import CreateOrder
 from oddsmith.client import Client, messages
 from oddsmith.local import ports
-from persistence.sql import bulk, tables
-from persistence.sql.candles import Candle
+from persistence.sql import bulk
+from persistence.sql.projections import candles
+from persistence.sql.projections.candles import Candle
 
 SIZES = (1, 10)
 # At size 1. Half of the history is one user's.
@@ -74,7 +76,7 @@ def _fill(venue: Oddsmith, size: int) -> None:
     minutes = range(MINUTES * size)
     past = [Candle(MARKET, 60_000, n * 60_000, UNIT, UNIT, UNIT, UNIT, 1) for n in minutes]
     with venue.exchange.store.database.writing() as connection:
-        bulk.insert(connection, tables.candles, past)
+        bulk.insert(connection, candles.table, past)
 
 
 def _time_reads(note: Note, venue: Oddsmith) -> None:

@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from itertools import islice
 
 from benchmarks.venues import CASH, Oddsmith
-from engine.commands import Command, CreateMarket, CreateOrder, OnRamp
+from engine.commands import Command
 from engine.money import UNIT
+from engine.rules.markets import CreateMarket
+from engine.rules.orders import CreateOrder
+from engine.rules.transfers import OnRamp
 from persistence.accounts import users
-from tasks.transport.sender import MAX_MESSAGE_COMMANDS, Sender
+from tasks.transport.sender import MAX_ENVELOPE_COMMANDS, Sender
 
 TICK = UNIT // 10
 
@@ -15,8 +18,8 @@ TICK = UNIT // 10
 def run(venue: Oddsmith, commands: Iterable[Command]) -> None:
     store, remaining = venue.exchange.store, iter(commands)
     sender = Sender(store)
-    while requests := [(c, None) for c in islice(remaining, MAX_MESSAGE_COMMANDS)]:
-        if store.journal.position().unsaved_rows > store.settings.max_journal_rows // 2:
+    while requests := [(c, None) for c in islice(remaining, MAX_ENVELOPE_COMMANDS)]:
+        if store.journal.progress().unsaved_rows > store.settings.max_journal_rows // 2:
             venue.exchange.wait_until_saved(timeout_s=600)
         for reply in sender.send(list(requests)):
             reply.result()

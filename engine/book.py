@@ -18,7 +18,19 @@ class Level(OrderedDict[int, Order]):
     """The queue at one price. A plain dict would be slow to find its front after many fills."""
 
     __slots__ = ("size",)
-    size: int
+
+    def __init__(self) -> None:
+        self.size = 0
+
+    def add(self, order: Order) -> None:
+        self[order.id] = order
+        self.size += order.quantity - order.filled
+
+    def reduce(self, order: Order, quantity: int) -> None:
+        """Take `quantity` off an order, which leaves the queue if that is all it has."""
+        self.size -= quantity
+        if quantity == order.quantity - order.filled:
+            del self[order.id]
 
 
 class Ladder:
@@ -33,22 +45,17 @@ class Ladder:
         level = self.levels.get(rank)
         if level is None:
             level = self.levels[rank] = Level()
-            level.size = 0
             insort(self.ranks, rank)
-        level[order.id] = order
-        level.size += order.quantity - order.filled
+        level.add(order)
         self.changed.add(rank)
 
     def reduce(self, rank: int, order: Order, quantity: int) -> None:
-        """Take `quantity` off a resting order, which leaves the queue if that is all it has."""
         level = self.levels[rank]
-        level.size -= quantity
+        level.reduce(order, quantity)
         self.changed.add(rank)
-        if quantity == order.quantity - order.filled:
-            del level[order.id]
-            if not level:
-                del self.levels[rank]
-                del self.ranks[bisect_left(self.ranks, rank)]
+        if not level.size:
+            del self.levels[rank]
+            del self.ranks[bisect_left(self.ranks, rank)]
 
     def size_at(self, rank: int) -> int:
         level = self.levels.get(rank)
@@ -61,6 +68,7 @@ class Book:
         "_spare_digits",
         "asks",
         "bids",
+        "checked_interest",
         "market",
         "positions",
         "stats",
@@ -71,6 +79,7 @@ class Book:
         self._seq_base = seq_base
         self.market = market
         self.stats = stats
+        self.checked_interest = stats.open_interest  # As of the ledger's last check.
         self.bids = Ladder()
         self.asks = Ladder()
         self.positions: dict[str, Position] = {}

@@ -1,53 +1,39 @@
-"""The engine's front door: begin a message, apply its commands, take what changed."""
+"""The engine's front door: begin a commit, apply its commands, and take what changed."""
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
 
 import msgspec
 
-from engine import commands
-from engine.commands import Command, CreateOrder, RunTimers
+from engine import ledger
+from engine.commands import Command
 from engine.errors import Refusal
 from engine.public import feed, replies, snapshots
 from engine.public.replies import Reply
 from engine.receipts import Receipts
 from engine.records import Changes, OperatorAction
+from engine.rows import KINDS
 from engine.rules import markets, orders, queries, settlement, timers, transfers
 from engine.state import DEFAULT_MAX_OPEN_ORDERS, State, Touched
 
-# For each command, its rule and the type of its reply.
-RULES: dict[type[Command], tuple[Callable[[State, Any], object], str]] = {
-    commands.CreateOrder: (orders.create_order, "ORDER_PLACED"),
-    commands.AmendOrder: (orders.amend_order, "ORDER_PLACED"),
-    commands.CancelOrder: (orders.cancel_order, "ORDER_CANCELLED"),
-    commands.CancelAll: (orders.cancel_all, "ORDERS_CANCELLED"),
-    commands.SuspendUser: (orders.suspend_user, "ORDERS_CANCELLED"),
-    commands.RunTimers: (timers.run_timers, "TICKED"),
-    commands.OnRamp: (transfers.transfer, "ON_RAMPED"),
-    commands.OffRamp: (transfers.transfer, "OFF_RAMPED"),
-    commands.CreateMarket: (markets.create_market, "MARKET"),
-    commands.EditMarket: (markets.edit_market, "MARKET"),
-    commands.PauseMarket: (markets.pause_market, "MARKET"),
-    commands.ResumeMarket: (markets.resume_market, "MARKET"),
-    commands.CloseMarket: (markets.close_market, "MARKET"),
-    commands.SettleMarket: (settlement.settle_market, "MARKET"),
-    commands.PreviewSettlement: (settlement.preview_settlement, "SETTLEMENT_PREVIEW"),
-    commands.GetDepth: (queries.get_depth, "DEPTH"),
-    commands.GetOpenOrders: (queries.get_open_orders, "OPEN_ORDERS"),
-    commands.GetAccount: (queries.get_account, "ACCOUNT"),
-    commands.GetMarket: (queries.get_market, "MARKET"),
-    commands.GetFees: (queries.get_fees, "FEES"),
-    commands.GetLedgers: (queries.get_ledgers, "LEDGERS"),
-    commands.ReportStreams: (snapshots.request_report, "TICKED"),
-    commands.Tick: (lambda state, command: {}, "TICKED"),
-}
+
+def _commands_in(*modules: object) -> Iterator[type[Command]]:
+    """A command that can be sent has a name in capitals. The other classes are their bases."""
+    for module in modules:
+        for found in vars(module).values():
+            if isinstance(found, type) and issubclass(found, Command) and found.name().isupper():
+                yield found
+
+
+COMMANDS = tuple(
+    dict.fromkeys(_commands_in(orders, transfers, markets, settlement, timers, queries, snapshots))
+)
 
 
 class Result(msgspec.Struct):
-    """What a message did. Its rows are live: encode them before the next message begins."""
+    """What some commands did. Its rows are live: encode them before the next command runs."""
 
     changes: Changes | None
-    feed: list[tuple[str, object]]  # Stream name and data.
+    feed: list[tuple[str, object]]  # Each update, after the name of its stream.
     receipts: dict[str, bytes]
     open_order_counts: dict[tuple[str, str], int]  # By user and market.
 
@@ -73,52 +59,54 @@ class Exchange:
         self.state.totals.time_ms = now_ms
         self.state.effort.forget()
 
-    def due_timers(self) -> RunTimers | None:
+    def due_timers(self) -> timers.RunTimers | None:
         market = timers.due_market(self.state)
-        return RunTimers(market) if market else None
+        return timers.RunTimers(market) if market else None
 
     def next_due_ms(self) -> int | None:
         return timers.next_due_ms(self.state)
 
     def apply(self, command: Command, operator: str | None = None) -> Reply:
         """Run one command. If an operator sent it and it took effect, record who."""
-        rule, reply_type = RULES[type(command)]
-        effects = self.state.touched.effects
+        state = self.state
+        effects = state.touched.effects
         try:
-            payload = rule(self.state, command)
+            payload = command.run(state)
         except Refusal as refusal:
             return replies.error(refusal)
-        if operator and self.state.touched.effects > effects:
-            detail = msgspec.json.encode(commands.describe(command)).decode()
-            action = OperatorAction(self.state.totals.time_ms, operator, command.name(), detail)
-            self.state.touched.actions.append(action)
-        return Reply(reply_type, payload)
+        if operator and state.touched.effects > effects:
+            detail = msgspec.json.encode(command.describe()).decode()
+            state.touched.add(
+                OperatorAction(state.totals.time_ms, operator, command.name(), detail)
+            )
+        return Reply(command.reply_type, payload)
 
-    def reject(self, command: CreateOrder, error: replies.Error) -> None:
+    def reject(self, command: orders.CreateOrder, error: replies.Error) -> None:
         """Record the refusal of an order whose sender is no longer waiting."""
         orders.reject_order(self.state, command, f"{error.code}: {error.message}")
+
+    def check(self) -> None:
+        """`finish` does this too. Done after each command, it shows which one is at fault."""
+        ledger.check(self.state)
 
     def finish(self) -> Result:
         state = self.state
         touched = state.touched
+        ledger.check(state)
         feed.report_all(touched)
+        for book in touched.books.values():
+            touched.add(book.stats)
         for balance in touched.balances.values():
             balance.seq += 1
-        snapshots.publish_reports(state)
+        for step in touched.after_feed:
+            step(state)
         state.touched = Touched()
-        changes = Changes(
-            totals=state.totals,
-            markets=list(touched.markets.values()),
-            stats=[book.stats for book in touched.books.values()],
-            balances=list(touched.balances.values()),
-            positions=list(touched.positions.values()),
-            orders=list(touched.orders.values()),
-            trades=touched.trades,
-            movements=touched.movements,
-            actions=touched.actions,
-        )
-        rows = sum(map(len, msgspec.structs.astuple(changes)[1:]))
-        state.totals.rows += rows
-        return Result(
-            changes if rows else None, touched.feed, state.receipts.new, touched.open_order_counts
-        )
+
+        changes = None
+        if rows := sum(map(len, touched.rows.values())):
+            state.totals.rows += rows
+            lists = {
+                kind.name: list(touched.rows[record].values()) for record, kind in KINDS.items()
+            }
+            changes = Changes(state.totals, **lists)
+        return Result(changes, touched.feed, state.receipts.new, touched.open_order_counts)

@@ -1,11 +1,11 @@
-"""An order meets the book: it takes what it can, then rests or ends."""
+"""An order meets the book: it takes what it can, then rests or ends. The ledger moves the cash."""
 
-from engine import positions
+from engine import ledger
 from engine.book import Book, Ladder
 from engine.money import RATE_UNIT, taker_fee
 from engine.public import replies
 from engine.public.replies import OrderFill
-from engine.records import FEE_ACCOUNT, Order, OrderStatus, Trade
+from engine.records import Order, OrderStatus, Trade
 from engine.state import Account, State
 
 # Makers reached, each with the quantity to trade; 0 marks the taker's own order, to be cancelled.
@@ -47,13 +47,13 @@ def execute(
     else:
         ladder.add(rank, order)
         state.index_order(account, order)
-        _lock(state, book, account, order, order.quantity - order.filled)
+        ledger.lock(state, book, account, order, order.quantity - order.filled)
 
     if sweep:
         for party, _ in (*sweep, (order, 0)):
             held = book.positions.get(party.user_id)
             if held and held.yes and held.no:
-                positions.redeem_pairs(state, book, state.accounts[party.user_id])
+                ledger.redeem_pairs(state, book, state.accounts[party.user_id])
     return fills
 
 
@@ -61,13 +61,8 @@ def release(state: State, book: Book, account: Account, order: Order, quantity: 
     """Take part or all of a resting order off the book, and unlock what that part held."""
     state.touched.effects += 1
     state.touched.books[order.market] = book
-    state.touched.orders[order.id] = order
-    order.updated_ms = state.totals.time_ms
-    ladder, rank = book.place_of(order)
-    ladder.reduce(rank, order, quantity)
-    if quantity == order.quantity - order.filled:
-        state.unindex_order(account, order)
-    _lock(state, book, account, order, -quantity)
+    _take_off(state, book, account, order, quantity)
+    ledger.lock(state, book, account, order, -quantity)
 
 
 def end(state: State, order: Order, status: OrderStatus, reason: str) -> None:
@@ -75,17 +70,6 @@ def end(state: State, order: Order, status: OrderStatus, reason: str) -> None:
     book, account = state.books[order.market], state.accounts[order.user_id]
     release(state, book, account, order, order.quantity - order.filled)
     order.status, order.reason = status, reason
-
-
-def _lock(state: State, book: Book, account: Account, order: Order, quantity: int) -> None:
-    balance = state.touched.balances[order.user_id] = account.balance
-    if order.action == "buy":
-        balance.available -= order.price * quantity
-        balance.locked += order.price * quantity
-    elif order.side == "yes":
-        state.changing_position(account, book).yes_locked += quantity
-    else:
-        state.changing_position(account, book).no_locked += quantity
 
 
 def _plan(
@@ -143,43 +127,30 @@ def _trade(
             total_fee += fee
 
         maker_account = state.accounts[maker.user_id]
-        release(state, book, maker_account, maker, quantity)
-        _fill(state, book, maker_account, maker, maker.price, quantity)
-        _fill(state, book, account, taker, taker_price, quantity)
+        _take_off(state, book, maker_account, maker, quantity)
+        maker.filled += quantity
+        taker.filled += quantity
         if maker.filled == maker.quantity:
             maker.status = "filled"
 
         stats.last_price = yes_price = maker.price if maker.side == "yes" else other_price
         stats.volume += quantity
         stats.trade_count += 1
-        if maker.action == taker.action:
-            stats.open_interest += quantity if maker.action == "buy" else -quantity
-        totals.last_event_id += 1
+        totals.last_posting_id += 1
         trade = Trade(
-            totals.last_event_id, market.id, totals.time_ms, yes_price, quantity,
+            totals.last_posting_id, market.id, totals.time_ms, yes_price, quantity,
             maker.id, maker.user_id, maker.side, maker.action, maker.price,
             taker.id, taker.user_id, taker.side, taker.action, taker_price, fee,
         )  # fmt: skip
-        state.touched.trades.append(trade)
+        ledger.post_trade(state, book, maker_account, account, trade)
         fills.append(replies.order_fill(trade))
-
-    if total_fee:
-        account.balance.available -= total_fee
-        account.positions[market.id].fees_paid += total_fee
-        state.changing_balance(state.account(FEE_ACCOUNT)).available += total_fee
-        stats.fees += total_fee
     return fills
 
 
-def _fill(
-    state: State, book: Book, account: Account, order: Order, price: int, quantity: int
-) -> None:
-    position, value = state.changing_position(account, book), price * quantity
-    order.filled += quantity
-    if order.action == "buy":
-        account.balance.available -= value
-        positions.acquire(position, order.side, quantity, value)
-    else:
-        account.balance.available += value
-        yes = quantity if order.side == "yes" else 0
-        positions.dispose(position, yes, quantity - yes, value)
+def _take_off(state: State, book: Book, account: Account, order: Order, quantity: int) -> None:
+    state.touched.orders[order.id] = order
+    order.updated_ms = state.totals.time_ms
+    ladder, rank = book.place_of(order)
+    ladder.reduce(rank, order, quantity)
+    if quantity == order.quantity - order.filled:
+        state.unindex_order(account, order)

@@ -1,5 +1,12 @@
 """Money is a whole number of ten-thousandths. This module holds its limits and spellings."""
 
+from functools import cache
+from typing import Annotated, get_args, get_type_hints
+
+# Fields of these types are shown to people in whole units.
+Money = Annotated[int, "money"]
+Rate = Annotated[int, "rate"]
+
 PLACES = 4
 UNIT = 10_000
 RATE_PLACES = 6
@@ -34,3 +41,10 @@ def price_number(price: int) -> float:
 def taker_fee(weight: int, fee_rate: int, payout: int) -> int:
     """The fee, rounded up, on fills whose sum of qty * p * (payout - p) is `weight`."""
     return -(-weight * fee_rate // (payout * RATE_UNIT))
+
+
+@cache
+def fields_of_type(struct: type, wanted: object) -> frozenset[str]:
+    """The fields that hold `Money`, or a `Rate`, or else None."""
+    hints = get_type_hints(struct, include_extras=True).items()
+    return frozenset(name for name, hint in hints if wanted in (hint, *get_args(hint)))

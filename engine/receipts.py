@@ -5,12 +5,11 @@ the new ones together with the changes.
 """
 
 from hashlib import blake2b
-from sys import intern
 from typing import TypeVar
 
 import msgspec
 
-from engine.commands import Command, CreateOrder, Transfer
+from engine.commands import Command
 from engine.errors import Refusal
 from engine.public.replies import OrderPlaced, Transferred
 
@@ -30,27 +29,10 @@ def transfer_key(txn_id: str) -> str:
     return TRANSFER_PREFIX + txn_id
 
 
-def key_of(command: Command) -> str | None:
-    if isinstance(command, CreateOrder) and command.client_order_id:
-        return order_key(command.user_id, command.client_order_id)
-    if isinstance(command, Transfer):
-        return transfer_key(command.txn_id)
-    return None
-
-
 def fingerprint_of(command: Command) -> int:
-    """A 64-bit digest of the content. A retry may carry a new deadline."""
-    if isinstance(command, CreateOrder):
-        # The encoder leaves out a default only if it is the very same object, not just equal.
-        command = msgspec.structs.replace(
-            command,
-            deadline_ms=None,
-            action=intern(command.action),
-            type=intern(command.type),
-            time_in_force=intern(command.time_in_force),
-            self_trade=intern(command.self_trade),
-        )
-    return int.from_bytes(blake2b(_encode(command), digest_size=8).digest(), signed=True)
+    """A 64-bit digest. It leaves out defaults, so that a new field changes no stored one."""
+    encoded = _encode({"command": command.name(), **command.content()})
+    return int.from_bytes(blake2b(encoded, digest_size=8).digest(), signed=True)
 
 
 def encode(fingerprint: int, reply: OrderPlaced | Transferred) -> bytes:

@@ -1,11 +1,12 @@
 """Everything that the engine holds in memory, and a note of what has changed in it."""
 
+from collections.abc import Callable
 from operator import attrgetter
+from typing import Any
 
 from sortedcontainers import SortedList
 
 from engine.book import Book
-from engine.commands import ReportStreams
 from engine.effort import Effort
 from engine.errors import no_such_market
 from engine.receipts import Receipts
@@ -14,14 +15,14 @@ from engine.records import (
     Changes,
     Market,
     Movement,
-    MovementKind,
-    OperatorAction,
     Order,
     Position,
+    Record,
     Totals,
     Trade,
     shared,
 )
+from engine.rows import KINDS
 
 DEFAULT_MAX_OPEN_ORDERS = 20_000
 
@@ -29,10 +30,11 @@ DEFAULT_MAX_OPEN_ORDERS = 20_000
 class Account:
     """One user's balance, with indexes so that serving them never scans a book."""
 
-    __slots__ = ("active_markets", "balance", "by_client_id", "orders", "positions")
+    __slots__ = ("active_markets", "balance", "by_client_id", "checked_cash", "orders", "positions")
 
     def __init__(self, balance: Balance) -> None:
         self.balance = balance
+        self.checked_cash = balance.available + balance.locked  # As of the ledger's last check.
         self.orders: dict[int, Order] = {}
         self.by_client_id: dict[str, Order] = {}
         self.active_markets: dict[str, int] = {}
@@ -44,17 +46,24 @@ class Touched:
 
     def __init__(self) -> None:
         self.effects = 0  # Rises with every change, even of a row that is listed already.
-        self.markets: dict[str, Market] = {}
+        self.rows: dict[type[Record], dict[Any, Any]] = {record: {} for record in KINDS}
+        # The same dicts by name, for the rows that every order changes.
+        self.balances: dict[str, Balance] = self.rows[Balance]
+        self.positions: dict[tuple[str, str], Position] = self.rows[Position]
+        self.orders: dict[int, Order] = self.rows[Order]
+        self.trades: dict[int, Trade] = self.rows[Trade]
+        self.movements: dict[int, Movement] = self.rows[Movement]
+        self.markets: dict[str, Market] = self.rows[Market]
         self.books: dict[str, Book] = {}
-        self.balances: dict[str, Balance] = {}
-        self.positions: dict[int, Position] = {}  # By the object's id.
-        self.orders: dict[int, Order] = {}
+        self.held_before: dict[tuple[str, str], tuple[int, int]] = {}  # Of each position.
         self.open_order_counts: dict[tuple[str, str], int] = {}
-        self.trades: list[Trade] = []
-        self.movements: list[Movement] = []
-        self.actions: list[OperatorAction] = []
         self.feed: list[tuple[str, object]] = []
-        self.reports_wanted: list[ReportStreams] = []
+        self.after_feed: list[Callable[[State], None]] = []
+
+    def add(self, row: Record) -> None:
+        """Note a new or changed row of any kind."""
+        self.effects += 1
+        self.rows[type(row)][KINDS[type(row)].key_of(row)] = row
 
 
 class State:
@@ -62,6 +71,7 @@ class State:
         stored = stored or Changes(Totals())
         self.max_open_orders = max_open_orders
         self.totals = stored.totals
+        self.checked_deposits = self.totals.deposited - self.totals.withdrawn
         self.accounts = {balance.user_id: Account(balance) for balance in stored.balances}
         self.books: dict[str, Book] = {}
         self.market_ids: dict[str, str] = {}  # By their lower case.
@@ -115,28 +125,9 @@ class State:
         self.touched.balances[balance.user_id] = balance
         return balance
 
-    def changing_position(self, account: Account, book: Book) -> Position:
-        position = account.positions.get(book.market.id)
-        if position is None:
-            position = Position(account.balance.user_id, book.market.id)
-            account.positions[position.market] = book.positions[position.user_id] = position
-        self.touched.positions[id(position)] = position
-        return position
-
     def next_order_id(self) -> int:
         self.totals.last_order_id += 1
         return self.totals.last_order_id
-
-    def move_cash(self, account: Account, kind: MovementKind, amount: int) -> Movement:
-        balance, totals = self.changing_balance(account), self.totals
-        balance.available += amount
-        self.touched.effects += 1
-        totals.last_event_id += 1
-        movement = Movement(
-            totals.last_event_id, totals.time_ms, balance.user_id, kind, amount, balance.available
-        )
-        self.touched.movements.append(movement)
-        return movement
 
     def index_order(self, account: Account, order: Order) -> None:
         self.orders[order.id] = account.orders[order.id] = order

@@ -1,7 +1,5 @@
 """One process's connections to Redis and SQL, and what is built on them."""
 
-from functools import cache
-
 from redis import RedisError
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -34,8 +32,3 @@ class Store:
     def close(self) -> None:
         self.redis.close()
         self.database.engine.dispose()
-
-
-@cache
-def store_from_environment() -> Store:
-    return Store(Settings.read())

@@ -11,9 +11,8 @@ from app.limits import MAX_BATCH
 from app.routes import GROUPS
 from app.routes.service import VERSION
 from engine.public import replies
-from tasks.messages.admission import MESSAGES
 from tasks.messages.parsing import full_schema
-from tasks.messages.schemas import ForUser
+from tasks.messages.schemas import MESSAGES, ForUser
 
 _WHO = {"open": "anyone", "public": "anyone", "user": "user", "operator": "operator"}
 _ERROR = {"$ref": "#/components/responses/Error"}

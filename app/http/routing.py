@@ -14,10 +14,11 @@ from persistence.reads.paging import Window
 from persistence.sql import cursors
 from tasks import chains
 from tasks.messages import admission
-from tasks.messages.admission import MESSAGES, Access, Caller
+from tasks.messages.admission import Caller
 from tasks.messages.fields import Whole
 from tasks.messages.parsing import Schema, load, printable
-from tasks.messages.schemas import Nothing, page_size
+from tasks.messages.schemas import MESSAGES, Access, Message, Nothing, page_size
+from tasks.transport.envelope import Admitted
 
 T = TypeVar("T")
 Handler = Callable[..., Any]
@@ -132,23 +133,48 @@ class Routes:
                     fields["window"] = Window(**paging)
                 return handler(call, **fields)
 
-            method, path = line.split()
-            summary = " ".join((handler.__doc__ or "").split())
-            self.all.append(Route(method, path, summary, access, schema, reply, status, run))
+            self._add(line, handler, access, schema, reply, status, run)
             return handler
 
         return register
 
-    def message(self, line: str, name: str, reply: Any, summary: str, status: int = 200) -> None:
+    def message(self, line: str, name: str, summary: str, status: int = 200) -> None:
         """Route "METHOD /path" to one message, and answer with its payload."""
 
-        def run(call: Call, data: Any) -> object:
-            request = call.desk.admit(call.caller_or_none, call.address, name, data)
-            payload = call.desk.sender.send([request])[0].result()
+        def send(call: Call, admitted: Admitted) -> object:
+            payload = call.desk.sender.send([admitted])[0].result()
             if status == 201 and _decode_duplicate(payload).duplicate:
                 return Answer(payload, 200)
             return payload
 
+        send.__doc__, message = summary, MESSAGES[name]
+        self.admitting(line, message, message.command.reply_shape(), status)(send)
+
+    def admitting(
+        self, line: str, message: Message, reply: Any, status: int
+    ) -> Callable[[Handler], Handler]:
+        """Route "METHOD /path" to a handler that takes a message's admitted command."""
+
+        def register(handler: Handler) -> Handler:
+            def run(call: Call, data: Any) -> object:
+                return handler(
+                    call, call.desk.admit(call.caller_or_none, call.address, message, data)
+                )
+
+            self._add(
+                line,
+                handler,
+                message.access,
+                message.schema,
+                reply,
+                status,
+                run,
+                message.command.name(),
+            )
+            return handler
+
+        return register
+
+    def _add(self, line: str, handler: Handler, *details: Any) -> None:
         method, path = line.split()
-        _, schema, access = MESSAGES[name]
-        self.all.append(Route(method, path, summary, access, schema, reply, status, run, name))
+        self.all.append(Route(method, path, " ".join((handler.__doc__ or "").split()), *details))

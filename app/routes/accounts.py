@@ -4,7 +4,6 @@ from typing import Any
 
 from app.http.routing import Call, Paged, Routes
 from engine.public import replies
-from engine.public.replies import Transferred
 from engine.records import FEE_ACCOUNT
 from persistence.reads import history
 from persistence.reads.paging import Page, Window
@@ -13,9 +12,7 @@ from tasks.messages.fields import MarketId
 
 routes = Routes("Money")
 
-routes.message(
-    "GET /v1/account", "GET_ACCOUNT", replies.Account, "Your cash, and unsettled positions."
-)
+routes.message("GET /v1/account", "GET_ACCOUNT", "Your cash, and unsettled positions.")
 
 
 class PositionFilter(schemas.ForUser):
@@ -43,10 +40,10 @@ def statement(
     return call.read_fresh(lambda sql: history.statement(sql, owner, window))
 
 
-routes.message("POST /v1/deposits", "ON_RAMP", Transferred, "Add to a user's cash.", 201)
-routes.message("POST /v1/withdrawals", "OFF_RAMP", Transferred, "Take from a user's cash.", 201)
-routes.message("GET /v1/fees", "GET_FEES", replies.Fees, "The fees that the exchange has earned.")
-routes.message("POST /v1/fees/withdrawals", "WITHDRAW_FEES", Transferred, "Withdraw fees.", 201)
+routes.message("POST /v1/deposits", "ON_RAMP", "Add to a user's cash.", 201)
+routes.message("POST /v1/withdrawals", "OFF_RAMP", "Take from a user's cash.", 201)
+routes.message("GET /v1/fees", "GET_FEES", "The fees that the exchange has earned.")
+routes.message("POST /v1/fees/withdrawals", "WITHDRAW_FEES", "Withdraw fees.", 201)
 
 
 @routes.add("GET /v1/fees/withdrawals", "operator", Page[history.StatementLine], Paged)

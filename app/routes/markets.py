@@ -8,7 +8,7 @@ from engine.public.replies import Market
 from engine.records import MarketStatus
 from persistence.reads import market_data
 from persistence.reads.paging import Page
-from persistence.sql import candles
+from persistence.sql.projections import candles
 from tasks.messages.fields import Choice, Text
 from tasks.messages.schemas import ForMarket
 
@@ -26,11 +26,10 @@ def list_markets(call: Call, **filters: Any) -> Page[Market]:
     return call.read_fresh(lambda sql: market_data.markets(sql, **filters))
 
 
-routes.message("GET /v1/markets/{market}", "GET_MARKET", Market, "One market, with its statistics.")
+routes.message("GET /v1/markets/{market}", "GET_MARKET", "One market, with its statistics.")
 routes.message(
     "GET /v1/markets/{market}/depth",
     "GET_DEPTH",
-    replies.Depth,
     "The order book in YES prices, best first.",
 )
 
@@ -55,29 +54,24 @@ def list_candles(call: Call, **filters: Any) -> Page[market_data.Candle]:
     return call.read_fresh(lambda sql: market_data.price_candles(sql, **filters))
 
 
-routes.message("POST /v1/markets", "CREATE_MARKET", Market, "Create a market.", 201)
-routes.message("PATCH /v1/markets/{market}", "EDIT_MARKET", Market, "Edit its text or times.")
+routes.message("POST /v1/markets", "CREATE_MARKET", "Create a market.", 201)
+routes.message("PATCH /v1/markets/{market}", "EDIT_MARKET", "Edit its text or times.")
 routes.message(
-    "POST /v1/markets/{market}/pause", "PAUSE_MARKET", Market, "Pause trading; cancels still work."
+    "POST /v1/markets/{market}/pause", "PAUSE_MARKET", "Pause trading; cancels still work."
 )
 routes.message(
     "POST /v1/markets/{market}/resume",
     "RESUME_MARKET",
-    Market,
     "Resume a paused market, or reopen a closed one. A closing time that has passed is dropped.",
 )
-routes.message(
-    "POST /v1/markets/{market}/close", "CLOSE_MARKET", Market, "Close it and cancel its orders."
-)
+routes.message("POST /v1/markets/{market}/close", "CLOSE_MARKET", "Close it and cancel its orders.")
 routes.message(
     "GET /v1/markets/{market}/settlement-preview",
     "PREVIEW_SETTLEMENT",
-    replies.SettlementPreview,
     "Who would be paid what, in order of user id.",
 )
 routes.message(
     "POST /v1/markets/{market}/settle",
     "SETTLE_MARKET",
-    Market,
     "Pay out a closed market, for good.",
 )

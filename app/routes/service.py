@@ -9,8 +9,8 @@ from app.http import metrics
 from app.http.routing import Answer, Call, Routes
 from app.limits import MAX_BATCH
 from engine import money
-from engine.commands import Tick
 from engine.public.replies import Payload
+from engine.rules.timers import Tick
 from persistence.settings import Settings
 from tasks.messages.parsing import MAX_BODY_BYTES
 from tasks.messages.schemas import MAX_PAGE

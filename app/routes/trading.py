@@ -7,39 +7,34 @@ from redis import RedisError
 
 from app.http.routing import Call, Paged, Routes, add_fields
 from app.limits import MAX_BATCH
-from engine.commands import CreateOrder, GetMarket
 from engine.errors import Refusal, invalid
 from engine.public import replies
 from engine.records import OrderStatus
 from engine.rules import orders
+from engine.rules.orders import CreateOrder
+from engine.rules.queries import GetMarket
 from persistence.reads import history, market_data
 from persistence.reads.paging import Page, Window
 from persistence.redis import redis_server
-from tasks.messages import admission, schemas
+from tasks.messages import schemas
 from tasks.messages.admission import data_of, message_named
 from tasks.messages.fields import Choice, MarketId, Token, UserId, Whole
 from tasks.messages.parsing import Schema, full_schema, load
+from tasks.messages.schemas import Message
 from tasks.transport import envelope
-from tasks.transport.envelope import RawReply, Request
+from tasks.transport.envelope import Admitted, RawReply
 
 routes = Routes("Trading")
 
-routes.message("POST /v1/orders", "CREATE_ORDER", replies.OrderPlaced, "Place an order.", 201)
-routes.message(
-    "DELETE /v1/orders/{orderId}", "CANCEL_ORDER", replies.OrderCancelled, "Cancel an open order."
-)
+routes.message("POST /v1/orders", "CREATE_ORDER", "Place an order.", 201)
+routes.message("DELETE /v1/orders/{orderId}", "CANCEL_ORDER", "Cancel an open order.")
 routes.message(
     "PATCH /v1/orders/{orderId}",
     "AMEND_ORDER",
-    replies.OrderPlaced,
     "Change an open order's price or total quantity. Only a lower quantity keeps its place.",
 )
-routes.message(
-    "DELETE /v1/orders", "CANCEL_ALL", replies.OrdersCancelled, "Cancel all your open orders."
-)
-routes.message(
-    "GET /v1/orders/open", "GET_OPEN_ORDERS", list[replies.Order], "Your open orders, oldest first."
-)
+routes.message("DELETE /v1/orders", "CANCEL_ALL", "Cancel all your open orders.")
+routes.message("GET /v1/orders/open", "GET_OPEN_ORDERS", "Your open orders, oldest first.")
 
 
 @routes.add("POST /v1/batch", "user", list[replies.Reply], schema=None)
@@ -58,14 +53,16 @@ def batch(call: Call, items: Any) -> list[RawReply]:
         for name, item in zip(names, items, strict=True):
             _name_user(name, item, user_id)
 
-    requests: list[Request] = []
+    commands: list[Admitted] = []
     refusals: dict[int, RawReply] = {}
     for index, (name, item) in enumerate(zip(names, items, strict=True)):
         try:
-            requests.append(call.desk.admit(call.caller, call.address, name, data_of(item)))
+            data = data_of(item)
+            message = call.desk.authorize(call.caller, name)
+            commands.append(call.desk.admit(call.caller, call.address, message, data))
         except Refusal as refusal:
             refusals[index] = envelope.refused(refusal)
-    answers = call.desk.sender.send(requests) if requests else []
+    answers = call.desk.sender.send(commands) if commands else []
     for index, answer in refusals.items():
         answers.insert(index, answer)
     return answers
@@ -111,6 +108,11 @@ class Initiate(Schema):
             "user_id", alias
         ).lower() != alias.lower():
             raise invalid("userid", "and userId name different users")
+        offer = fields.pop("offer")
+        fields["side"] = "no" if offer == "no" else "yes"
+        fields["action"] = "sell" if offer == "sell" else "buy"
+        fields["type"] = "market" if fields.pop("kind", None) == "MO" else "limit"
+        fields.setdefault("client_order_id", secrets.token_hex(16))
 
 
 class Initiated(replies.Payload):
@@ -120,30 +122,16 @@ class Initiated(replies.Payload):
     client_order_id: str
 
 
-@routes.add("POST /order/initiate", "user", Initiated, Initiate, status=201)
-def initiate(
-    call: Call,
-    offer: str,
-    user_id: str | None = None,
-    kind: str = "LO",
-    client_order_id: str | None = None,
-    **terms: Any,
-) -> Initiated:
+@routes.admitting("POST /order/initiate", Message(CreateOrder, Initiate, "user"), Initiated, 201)
+def initiate(call: Call, admitted: tuple[CreateOrder, str | None]) -> Initiated:
     """Queue an order durably and return at once. Find its result by its clientOrderId."""
-    order = CreateOrder(
-        user_id=call.acting_for(user_id),
-        side="no" if offer == "no" else "yes",
-        action="sell" if offer == "sell" else "buy",
-        type="market" if kind == "MO" else "limit",
-        client_order_id=(client_order_id := client_order_id or secrets.token_hex(16)),
-        **terms,
-    )
-    operator = admission.permit(call.caller, order)
+    order = admitted[0]
+    client_order_id = str(order.client_order_id)
     user = call.desk.store.directory.user(order.user_id)
     if user and user.suspended:  # The engine would refuse it too, but nobody would be waiting.
         raise orders.suspended(user.id)
     try:
-        call.desk.store.inbox.accept((order, operator))
+        call.desk.store.inbox.accept(admitted)
     except RedisError as error:
         if redis_server.never_arrived(error):
             raise

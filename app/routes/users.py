@@ -9,9 +9,9 @@ import msgspec
 from app import passwords
 from app.http.routing import Call, Paged, Routes
 from app.limits import Throttle
-from engine.commands import OnRamp
 from engine.errors import Refusal, invalid
 from engine.public.replies import Payload, moment
+from engine.rules.transfers import OnRamp
 from persistence.accounts import users
 from persistence.accounts.cache import UserRole
 from persistence.reads.paging import Page, Window

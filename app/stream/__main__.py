@@ -9,15 +9,15 @@ import uvloop
 from app import logs
 from app.access import Desk
 from app.stream.gateway import MAX_CONNECTIONS, Gateway
-from persistence.settings import SetupError
-from persistence.store import store_from_environment
+from persistence.settings import Settings, SetupError
+from persistence.store import Store
 
 
 async def _serve(host: str, port: int) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    await Gateway(Desk(store_from_environment())).serve(host, port, stop)
+    await Gateway(Desk(Store(Settings.read()))).serve(host, port, stop)
 
 
 @click.command()

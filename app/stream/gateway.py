@@ -15,8 +15,8 @@ from app.access import Desk
 from app.stream.hub import Hub
 from app.stream.outlet import Outlet
 from app.stream.session import Session
-from engine.commands import CancelAll
 from engine.errors import Refusal
+from engine.rules.orders import CancelAll
 from persistence.redis import disconnects
 from persistence.settings import SetupError
 from tasks.messages.admission import Caller

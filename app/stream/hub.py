@@ -14,10 +14,11 @@ from app.stream import user_feed
 from app.stream.link import Link
 from app.stream.outlet import Outlet, to_json
 from app.stream.topic import Topic
-from engine.commands import Command, ReportStreams
+from engine.commands import Command
 from engine.errors import Refusal
+from engine.public.snapshots import ReportStreams
 from persistence.redis import journal
-from tasks.transport.sender import Answers
+from tasks.transport.sender import Answers, unwrap
 
 HEARTBEAT_S = 5.0
 RETRY_S = 0.25
@@ -37,24 +38,31 @@ class _Report(msgspec.Struct):
     snapshots: dict[str, msgspec.Raw]
 
 
-class _ReportMessage(msgspec.Struct):
+class _PublishedReport(msgspec.Struct):
     data: _Report
 
 
 _decode_update = msgspec.json.Decoder(_Update).decode
-_decode_report = msgspec.json.Decoder(_ReportMessage).decode
+_decode_report = msgspec.json.Decoder(_PublishedReport).decode
 
 
 class Hub:
+    """Owns a gateway's topics, who subscribes to each, and its one Pub/Sub link.
+
+    It works in rounds. Each asks the matcher for a report, which comes over the link in step with
+    the updates, and holds the `seq`s and snapshots that are needed.
+    """
+
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._channel = f"reports:{secrets.token_hex(8)}"
-        self._link = Link(desk.settings.redis_url, self._on_message, self._want_report)
+        self._link = Link(desk.settings.redis_url, self._on_message, self._doubt_all)
         self._topics: dict[str, Topic] = {}
         self._listening_users: set[str] = set()
         self.subscriptions: dict[Outlet, set[Topic]] = {}
         self._unsent: dict[Topic, None] = {}
         self._next_flush_at = 0.0
+        self._doubts_all = False  # The link broke, so any topic may have missed updates.
         self._report_wanted = asyncio.Event()
         self._report_arrived = asyncio.Event()
         self._next_round: asyncio.Future[bool] = asyncio.Future()
@@ -70,10 +78,7 @@ class Hub:
         self._desk.sender.submit(
             [(command, None)], lambda outcome: loop.call_soon_threadsafe(answer.put_nowait, outcome)
         )
-        outcome = await answer.get()
-        if isinstance(outcome, Refusal):
-            raise Refusal(outcome.code, outcome.message)
-        outcome[0].result()
+        unwrap(await answer.get())[0].result()
 
     async def subscribe(self, outlet: Outlet, names: list[str], acknowledgement: object) -> None:
         """Nothing that happens after the acknowledgement is missed. The snapshots follow it."""
@@ -92,7 +97,8 @@ class Hub:
         outlet.send(acknowledgement)
         for topic in topics:
             topic.add(outlet)
-        await self._next_report()
+        if any(topic.waiting for topic in topics):
+            await self._next_report()
 
     def unsubscribe(self, outlet: Outlet, names: Iterable[str]) -> None:
         for name in names:
@@ -109,6 +115,10 @@ class Hub:
     def _want_report(self) -> None:
         self._report_wanted.set()
 
+    def _doubt_all(self) -> None:
+        self._doubts_all = True
+        self._want_report()
+
     async def _next_report(self) -> bool:
         self._want_report()
         return await asyncio.shield(self._next_round)
@@ -123,7 +133,9 @@ class Hub:
             this_round, self._next_round = self._next_round, asyncio.Future()
             is_beat = time.monotonic() >= beat_at - 0.01
             await self._listen()
-            reported = not self.subscriptions or await self._get_report()
+            of_all, self._doubts_all = is_beat or self._doubts_all, False
+            reported = not self.subscriptions or await self._get_report(of_all)
+            self._doubts_all |= of_all and not reported
             this_round.set_result(reported)
             if is_beat and reported:
                 beat_at = time.monotonic() + HEARTBEAT_S
@@ -140,11 +152,12 @@ class Hub:
         channels = {journal.CHANNEL if topic.kind == "user" else topic.name for topic in topics}
         await self._link.listen_to({self._channel, *channels})
 
-    async def _get_report(self) -> bool:
+    async def _get_report(self, of_all: bool) -> bool:
+        listed = [name for name, t in self._topics.items() if of_all or t.waiting or t.joining]
         wanted = [name for name, topic in self._topics.items() if topic.waiting]
         self._report_arrived.clear()
         try:
-            await self.ask(ReportStreams(self._channel, list(self._topics), wanted))
+            await self.ask(ReportStreams(self._channel, listed, wanted))
             await asyncio.wait_for(self._report_arrived.wait(), REPORT_WAIT_S)
         except Refusal:
             return False
@@ -166,7 +179,7 @@ class Hub:
             self._on_report(_decode_report(content).data)
         elif channel == journal.CHANNEL:
             changes = journal.decode(content)
-            for user_id, data in user_feed.messages(changes, self._listening_users).items():
+            for user_id, data in user_feed.updates(changes, self._listening_users).items():
                 self._pass_on(
                     f"user@{user_id}", data["seq"], to_json({"stream": "user", "data": data})
                 )
@@ -183,7 +196,7 @@ class Hub:
                     topic.start_from(report.snapshots[name])
         self._report_arrived.set()
 
-    def _pass_on(self, name: str, seq: int, message: bytes) -> None:
+    def _pass_on(self, name: str, seq: int, update: bytes) -> None:
         topic = self._topics.get(name)
         if topic is None:
             return
@@ -191,7 +204,7 @@ class Hub:
             self._flush()
             topic.skip_to(seq - 1)
             self._want_report()
-        topic.pass_on(seq, message)
+        topic.pass_on(seq, update)
         if not self._unsent:
             wait_s = max(self._next_flush_at - time.monotonic(), 0)
             asyncio.get_running_loop().call_later(wait_s, self._flush)

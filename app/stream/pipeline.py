@@ -9,13 +9,13 @@ from app.stream.outlet import Outlet, frame, to_json
 from engine.errors import Refusal
 from tasks.monitoring import measures
 from tasks.transport import envelope
-from tasks.transport.envelope import RawReply, Request
+from tasks.transport.envelope import Admitted, RawReply
 from tasks.transport.sender import Answers
 
 MAX_UNANSWERED = 2000
 
 # A message's id, and its command or why it has none.
-_Item = tuple[object, Request | Refusal]
+_Item = tuple[object, Admitted | Refusal]
 
 
 class Pipeline:
@@ -28,11 +28,11 @@ class Pipeline:
         self._unanswered = 0
         self._answered = asyncio.Event()
 
-    async def add(self, message_id: object, request: Request | Refusal) -> None:
+    async def add(self, message_id: object, admitted: Admitted | Refusal) -> None:
         """Waits only if too many are unanswered, which stops the reading of more."""
         if not self._items:
             self._loop.call_soon(self.flush)
-        self._items.append((message_id, request))
+        self._items.append((message_id, admitted))
         self._unanswered += 1
         if len(self._items) >= MAX_BATCH:
             self.flush()
@@ -43,13 +43,13 @@ class Pipeline:
 
     def flush(self) -> None:
         items, self._items = self._items, []
-        requests = [request for _, request in items if not isinstance(request, Refusal)]
-        if not requests:
+        commands = [admitted for _, admitted in items if not isinstance(admitted, Refusal)]
+        if not commands:
             self._answer(items, [])
             return
         try:
             self._sender.submit(
-                requests,
+                commands,
                 lambda outcome: self._loop.call_soon_threadsafe(self._answer, items, outcome),
             )
         except Refusal as refusal:
@@ -60,12 +60,12 @@ class Pipeline:
             repeat(envelope.refused(outcome)) if isinstance(outcome, Refusal) else iter(outcome)
         )
         if isinstance(outcome, Refusal):
-            sent = sum(not isinstance(request, Refusal) for _, request in items)
+            sent = sum(not isinstance(admitted, Refusal) for _, admitted in items)
             self._counters.add(measures.of_error("websocket", outcome.code, sent))
         frames = []
-        for message_id, request in items:
+        for message_id, admitted in items:
             reply: RawReply = (
-                envelope.refused(request) if isinstance(request, Refusal) else next(replies)
+                envelope.refused(admitted) if isinstance(admitted, Refusal) else next(replies)
             )
             frames.append(
                 frame(to_json({"id": message_id, "type": reply.type, "payload": reply.payload}))

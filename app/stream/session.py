@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from marshmallow import ValidationError
@@ -21,14 +20,13 @@ from tasks.messages.fields import Field, Flag, MarketId, Text
 from tasks.messages.parsing import Schema, load, parse_json, printable
 from tasks.messages.schemas import ForUser
 from tasks.monitoring import measures
-from tasks.transport.envelope import Request
+from tasks.transport.envelope import Admitted
 
 MAX_STREAMS = 1000
 MAX_ID_LENGTH = 128
 LOOKUP_S = 3
 
 T = TypeVar("T")
-_lookup_threads = ThreadPoolExecutor(32)
 
 
 class Auth(ForUser):
@@ -98,12 +96,19 @@ class Session:
         except STORE_ERRORS:
             await self._refuse(message_id, Refusal("UNAVAILABLE", "try again shortly"))
 
-    async def _admit(self, name: object, message: dict[str, Any]) -> Request:
-        self._desk.require(self.caller, "public")
+    async def _admit(self, name: object, message: dict[str, Any]) -> Admitted:
         data = admission.data_of(message)
+        args = (self.caller, self.address, self._desk.authorize(self.caller, name), data)
         if self.caller and self.caller.is_operator:  # Only an operator can name another user.
-            return await _look_up(self._desk.admit, self.caller, self.address, name, data)
-        return self._desk.admit(self.caller, self.address, name, data)
+            return await self._look_up(self._desk.admit, *args)
+        return self._desk.admit(*args)
+
+    async def _look_up(self, find: Callable[..., T], *args: object) -> T:
+        lookup = self._desk.store.directory.in_background(find, *args)
+        try:
+            return await asyncio.wait_for(asyncio.wrap_future(lookup), LOOKUP_S)
+        except TimeoutError:
+            raise Refusal("UNAVAILABLE", "the database does not answer; nothing was done") from None
 
     async def _refuse(self, message_id: object, refusal: Refusal) -> None:
         self._desk.store.counters.add(measures.of_error("websocket", refusal.code))
@@ -120,10 +125,10 @@ class Session:
         fields = load(Auth, data)
         if self.caller:
             raise invalid("method", "auth has been done; open another connection for another key")
-        caller = await _look_up(self._desk.identify, fields["key"])
+        caller = await self._look_up(self._desk.identify, fields["key"])
         user_id, cancels = caller.user_id, fields.get("cancel_on_disconnect", False)
         if cancels or "user_id" in fields:
-            user_id = await _look_up(self._desk.acting_for, caller, fields.get("user_id"))
+            user_id = await self._look_up(self._desk.acting_for, caller, fields.get("user_id"))
         if cancels and user_id:
             admission.require_writer(caller)
             watch = disconnects.new_watch(user_id)
@@ -157,15 +162,6 @@ class Session:
         if "user" in streams and self.user_id is None:
             raise invalid("userId", "is required in auth, to say whose stream the operator wants")
         return [f"user@{self.user_id}" if name == "user" else name for name in streams]
-
-
-async def _look_up(find: Callable[..., T], *args: object) -> T:
-    """Run what may reach SQL on threads of its own, since a database that hangs keeps them."""
-    try:
-        async with asyncio.timeout(LOOKUP_S):
-            return await asyncio.get_running_loop().run_in_executor(_lookup_threads, find, *args)
-    except TimeoutError:
-        raise Refusal("UNAVAILABLE", "the database does not answer; nothing was done") from None
 
 
 def _take_id(message: object) -> str | int | None:

@@ -1,4 +1,4 @@
-"""One stream and its subscribers, who get every message in sequence or else a fresh start."""
+"""One stream and its subscribers, who get every update in sequence or else a fresh start."""
 
 from app.stream.outlet import Outlet, frame, to_json
 
@@ -24,11 +24,11 @@ class Topic:
         self.live.discard(outlet)
         self.waiting.discard(outlet)
 
-    def pass_on(self, seq: int, message: bytes) -> None:
-        """Queue a message for the live subscribers. The hub has seen to any gap before it."""
+    def pass_on(self, seq: int, update: bytes) -> None:
+        """Queue a update for the live subscribers. The hub has seen to any gap before it."""
         self.seq = seq
         if self.live:
-            self.unsent.append(frame(message))
+            self.unsent.append(frame(update))
 
     def skip_to(self, seq: int) -> None:
         """Messages were missed. Nothing may be unsent."""
@@ -46,6 +46,6 @@ class Topic:
         self.waiting = set()
 
     def _tell(self, outlets: set[Outlet], data: object) -> None:
-        message = frame(to_json({"stream": self.public_name, "data": data}))
+        update = frame(to_json({"stream": self.public_name, "data": data}))
         for outlet in outlets:
-            outlet.write(message)
+            outlet.write(update)

@@ -1,4 +1,4 @@
-"""Cuts a journal entry into the messages of the private `user` streams."""
+"""Cuts a journal entry into the updates of the private `user` streams."""
 
 from collections.abc import Container
 from typing import Any
@@ -8,7 +8,7 @@ from engine.public import replies
 from engine.records import Changes
 
 
-def messages(changes: Changes, listening: Container[str]) -> dict[str, dict[str, Any]]:
+def updates(changes: Changes, listening: Container[str]) -> dict[str, dict[str, Any]]:
     """The data for each listening user whom the entry touches."""
     found: dict[str, dict[str, Any]] = {
         row.user_id: {

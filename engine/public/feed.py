@@ -1,4 +1,4 @@
-"""The messages of the public streams. Each stream numbers its messages without gaps."""
+"""The updates of the public streams. Each stream numbers its updates without gaps."""
 
 from collections import Counter
 
@@ -8,11 +8,10 @@ from engine.book import Book
 from engine.money import price_number
 from engine.public import replies
 from engine.public.replies import price_or_none
-from engine.rules import markets
 from engine.state import Touched
 
 
-class TradeMessage(Struct, tag_field="e", tag="trade", gc=False):
+class TradeUpdate(Struct, tag_field="e", tag="trade", gc=False):
     t: str
     p: float
     q: str
@@ -23,7 +22,7 @@ class TradeMessage(Struct, tag_field="e", tag="trade", gc=False):
 
 
 def report_depth(touched: Touched, book: Book) -> None:
-    """Put the levels that have changed into one message, so no reader sees a crossed book."""
+    """Put the levels that have changed into one update, so no reader sees a crossed book."""
     bids, asks = book.bids, book.asks
     if not (bids.changed or asks.changed):
         return
@@ -65,7 +64,7 @@ def ticker(book: Book) -> dict[str, object]:
 
 
 def status(book: Book) -> dict[str, object]:
-    market = markets.view(book)
+    market = replies.market_of(book)
     return {
         "e": "status",
         "s": market.market,
@@ -80,12 +79,12 @@ def status(book: Book) -> dict[str, object]:
 
 def _report_trades(touched: Touched) -> None:
     """In the order in which they happened, across markets too."""
-    counts = Counter(trade.market for trade in touched.trades)
+    counts = Counter(trade.market for trade in touched.trades.values())
     seqs = {name: touched.books[name].seq("trade") - count for name, count in counts.items()}
-    for row in touched.trades:
+    for row in touched.trades.values():
         market, price, is_bid = row.market, price_number(row.price), replies.is_buyer_maker(row)
         seq = seqs[market] = seqs[market] + 1
-        data = TradeMessage(str(row.id), price, str(row.quantity), is_bid, market, row.time_ms, seq)
+        data = TradeUpdate(str(row.id), price, str(row.quantity), is_bid, market, row.time_ms, seq)
         touched.feed.append((f"trade@{market}", data))
 
 

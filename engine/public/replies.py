@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from engine import records
+from engine.book import Book
 from engine.errors import Code, Refusal
 from engine.money import RATE_UNIT, cash_text, price_number
 from engine.records import (
@@ -96,6 +97,7 @@ class Order(Payload):
     reason: str | None
     client_order_id: str | None
     post_only: bool
+    self_trade: records.SelfTrade
     expires_at: datetime | None
     created_at: datetime
     updated_at: datetime
@@ -242,6 +244,7 @@ def order(row: records.Order) -> Order:
         reason=row.reason,
         client_order_id=row.client_order_id,
         post_only=row.post_only,
+        self_trade=row.self_trade,
         expires_at=moment_or_none(row.expires_ms),
         created_at=moment(row.created_ms),
         updated_at=moment(row.updated_ms),
@@ -291,6 +294,11 @@ def position(row: records.Position) -> Position:
         fees_paid=cash_text(row.fees_paid),
         settled=row.settled,
     )
+
+
+def market_of(book: Book) -> Market:
+    book.refresh_best_prices()
+    return market(book.market, book.stats)
 
 
 def market(row: records.Market, stats: records.Stats) -> Market:

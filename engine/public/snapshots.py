@@ -1,12 +1,12 @@
 """Where each stream stands, for the gateways.
 
-A report is published after the rest of its message's feed. So it reaches a gateway in step with
-the streams themselves, and the message that follows a snapshot is always the next in sequence.
+A report is published after the rest of its commit's updates. So it reaches a gateway in step with
+the streams themselves, and the update that follows a snapshot is always the next in sequence.
 """
 
 from contextlib import suppress
 
-from engine.commands import GetAccount, GetOpenOrders, ReportStreams
+from engine.commands import Query
 from engine.errors import Refusal
 from engine.public import feed
 from engine.rules import queries
@@ -16,19 +16,27 @@ from engine.state import State
 REPORT_ROWS = 10_000
 
 
-def request_report(state: State, command: ReportStreams) -> None:
-    state.touched.reports_wanted.append(command)
+class ReportStreams(Query, tag="REPORT_STREAMS"):
+    """For a gateway: publish on `channel` where streams stand, and snapshots of some of them."""
 
+    reply_type = "TICKED"
+    is_chore = True
 
-def publish_reports(state: State) -> None:
-    """What cannot be given now is left out, and the gateway asks again."""
-    for wanted in state.touched.reports_wanted:
+    channel: str
+    streams: list[str]
+    snapshots: list[str]
+
+    def run(self, state: State) -> None:
+        state.touched.after_feed.append(self._publish)
+
+    def _publish(self, state: State) -> None:
+        """What cannot be given now is left out, and the gateway asks again."""
         seqs, snapshots = {}, {}
-        for stream in wanted.streams:
+        for stream in self.streams:
             with suppress(Refusal):
                 seqs[stream] = _seq(state, *stream.split("@", 1))
         rows = 0
-        for stream in wanted.snapshots:
+        for stream in self.snapshots:
             with suppress(Refusal):
                 snapshot = _snapshot(state, *stream.split("@", 1))
                 snapshots[stream] = {**snapshot, "seq": seqs[stream], "snapshot": True}
@@ -36,7 +44,7 @@ def publish_reports(state: State) -> None:
                 rows += len(getattr(snapshot.get("account"), "positions", ()))
             if rows >= REPORT_ROWS:
                 break
-        state.touched.feed.append((wanted.channel, {"seqs": seqs, "snapshots": snapshots}))
+        state.touched.feed.append((self.channel, {"seqs": seqs, "snapshots": snapshots}))
 
 
 def _seq(state: State, kind: str, name: str) -> int:
@@ -49,8 +57,8 @@ def _snapshot(state: State, kind: str, name: str) -> dict[str, object]:
     if kind == "user":
         return {
             "e": "user",
-            "account": queries.get_account(state, GetAccount(name, reader=name)),
-            "orders": queries.get_open_orders(state, GetOpenOrders(name, reader=name)),
+            "account": queries.GetAccount(name, reader=name).run(state),
+            "orders": queries.GetOpenOrders(name, reader=name).run(state),
         }
     if kind == "depth":
         depth = queries.depth_of(state.book(name))

@@ -4,67 +4,89 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from engine import matching, positions, receipts
+from engine import ledger, matching, receipts
 from engine.book import Book
-from engine.commands import (
-    AmendOrder,
-    CancelAll,
-    CancelOrder,
-    CreateOrder,
-    OrderCommand,
-    SuspendUser,
-)
+from engine.commands import Command
 from engine.errors import Refusal, invalid
-from engine.money import short_text, taker_fee
+from engine.money import Money, short_text
 from engine.public import replies
 from engine.public.replies import OrderCancelled, OrderPlaced, OrdersCancelled
-from engine.records import Market, Order, OrderStatus
+from engine.records import (
+    Action,
+    Market,
+    Order,
+    OrderStatus,
+    OrderType,
+    SelfTrade,
+    Side,
+    TimeInForce,
+)
 from engine.state import Account, State
 
 
-def create_order(state: State, command: CreateOrder) -> OrderPlaced:
-    key, fingerprint = receipts.key_of(command), None
-    if key:
-        fingerprint = receipts.fingerprint_of(command)
-        if first_reply := state.receipts.recall(key, fingerprint, OrderPlaced):
-            return first_reply
-    account, now_ms = state.account(command.user_id), state.totals.time_ms
-    if command.client_order_id in account.by_client_id:
-        raise Refusal("ID_REUSED", "an open order has this clientOrderId; pick a new one")
-    if account.balance.suspended:
-        raise suspended(command.user_id)
-    if command.deadline_ms is not None and now_ms > command.deadline_ms:
-        raise Refusal("DEADLINE_PASSED", "the order reached the matcher after its deadline")
-    book = _open_book(state, command.market)
-    if command.expires_ms is not None and command.expires_ms <= now_ms:
-        raise invalid("expiresAt", "must be in the future")
+class CreateOrder(Command, tag="CREATE_ORDER"):
+    reply_type = "ORDER_PLACED"
+    adds_orders = True
+    incidental = ("deadline_ms",)
 
-    order = _new_order(state, account, book.market.id, command, fingerprint)
-    _check(book, account, order)
-    if order.time_in_force == "gtc" and len(account.orders) >= state.max_open_orders:
-        raise Refusal(
-            "LIMIT_REACHED", f"a user may have {state.max_open_orders} open orders; cancel some"
-        )
+    user_id: str
+    market: str
+    side: Side
+    quantity: int
+    price: Money = 0
+    action: Action = "buy"
+    type: OrderType = "limit"
+    time_in_force: TimeInForce = "gtc"
+    max_cost: Money | None = None
+    post_only: bool = False
+    self_trade: SelfTrade = "cancel_taker"
+    expires_ms: int | None = None
+    deadline_ms: int | None = None
+    client_order_id: str | None = None
 
-    if order.time_in_force == "fok":
-        state.effort.require(order.user_id, now_ms)
+    def receipt_key(self) -> str | None:
+        return self.client_order_id and receipts.order_key(self.user_id, self.client_order_id)
 
-    budget = None
-    if order.type == "market" and order.action == "buy":
-        budget = account.balance.available
-        if command.max_cost is not None:
-            budget = min(budget, command.max_cost)
-    state.totals.last_order_id = order.id
-    book.stats.order_count += 1
-    reply = replies.placed(order, matching.execute(state, book, account, order, budget))
-    if key and fingerprint is not None:
-        state.receipts.keep(key, fingerprint, reply)
-    return reply
+    def run(self, state: State) -> OrderPlaced:
+        key, fingerprint = self.receipt_key(), None
+        if key:
+            fingerprint = receipts.fingerprint_of(self)
+            if first_reply := state.receipts.recall(key, fingerprint, OrderPlaced):
+                return first_reply
+        account, now_ms = state.account(self.user_id), state.totals.time_ms
+        if self.client_order_id in account.by_client_id:
+            raise Refusal("ID_REUSED", "an open order has this clientOrderId; pick a new one")
+        if account.balance.suspended:
+            raise suspended(self.user_id)
+        if self.deadline_ms is not None and now_ms > self.deadline_ms:
+            raise Refusal("DEADLINE_PASSED", "the order reached the matcher after its deadline")
+        book = _open_book(state, self.market)
+        if self.expires_ms is not None and self.expires_ms <= now_ms:
+            raise invalid("expiresAt", "must be in the future")
+
+        order = _new_order(state, account, book.market.id, self, fingerprint)
+        _check(book, account, order)
+        if order.time_in_force == "gtc" and len(account.orders) >= state.max_open_orders:
+            raise Refusal(
+                "LIMIT_REACHED", f"a user may have {state.max_open_orders} open orders; cancel some"
+            )
+
+        if order.time_in_force == "fok":
+            state.effort.require(order.user_id, now_ms)
+
+        is_market_buy = order.type == "market" and order.action == "buy"
+        budget = ledger.budget(account, self.max_cost) if is_market_buy else None
+        state.totals.last_order_id = order.id
+        book.stats.order_count += 1
+        reply = replies.placed(order, matching.execute(state, book, account, order, budget))
+        if key and fingerprint is not None:
+            state.receipts.keep(key, fingerprint, reply)
+        return reply
 
 
 def reject_order(state: State, command: CreateOrder, reason: str) -> None:
     """Put in the history an order that was accepted into the inbox and then refused."""
-    account, key = state.account(command.user_id), receipts.key_of(command)
+    account, key = state.account(command.user_id), command.receipt_key()
     order = _new_order(state, account, command.market, command, None)
     order.status, order.reason = "rejected", reason
     state.totals.last_order_id = order.id
@@ -75,45 +97,79 @@ def reject_order(state: State, command: CreateOrder, reason: str) -> None:
         state.receipts.keep(key, order.fingerprint, replies.placed(order, []))
 
 
-def amend_order(state: State, command: AmendOrder) -> OrderPlaced:
-    order = _find_open(state, command)
-    book, account = _open_book(state, order.market), state.accounts[order.user_id]
-    price, quantity = command.price or order.price, command.quantity or order.quantity
-    if quantity <= order.filled:
-        raise invalid("quantity", f"must be more than the {order.filled} already filled")
+class OrderCommand(Command):
+    """Names one open order. Only an operator may leave out `user_id`."""
 
-    fills = []
-    if price != order.price or quantity > order.quantity:
-        _check(book, account, replace(order, price=price, quantity=quantity), replaces=order)
-        matching.release(state, book, account, order, order.quantity - order.filled)
-        order.price, order.quantity, order.priority = price, quantity, state.next_order_id()
-        fills = matching.execute(state, book, account, order)
-    elif quantity < order.quantity:
-        matching.release(state, book, account, order, order.quantity - quantity)
-        order.quantity = quantity
-    positions.redeem_pairs(state, book, account)
-    return replies.placed(order, fills)
+    user_id: str | None = None
+    order_id: str | None = None
+    client_order_id: str | None = None
+    market: str | None = None
 
 
-def cancel_order(state: State, command: CancelOrder) -> OrderCancelled:
-    order = _find_open(state, command)
-    end_orders(state, [order], "cancelled", "requested")
-    return OrderCancelled(str(order.id), order.filled, order.quantity - order.filled)
+class AmendOrder(OrderCommand, tag="AMEND_ORDER"):
+    reply_type = "ORDER_PLACED"
+    adds_orders = True
+
+    price: Money | None = None
+    quantity: int | None = None
+
+    def run(self, state: State) -> OrderPlaced:
+        order = _find_open(state, self)
+        book, account = _open_book(state, order.market), state.accounts[order.user_id]
+        price, quantity = self.price or order.price, self.quantity or order.quantity
+        if quantity <= order.filled:
+            raise invalid("quantity", f"must be more than the {order.filled} already filled")
+
+        fills = []
+        if price != order.price or quantity > order.quantity:
+            _check(book, account, replace(order, price=price, quantity=quantity), replaces=order)
+            matching.release(state, book, account, order, order.quantity - order.filled)
+            order.price, order.quantity, order.priority = price, quantity, state.next_order_id()
+            fills = matching.execute(state, book, account, order)
+        elif quantity < order.quantity:
+            matching.release(state, book, account, order, order.quantity - quantity)
+            order.quantity = quantity
+        ledger.redeem_pairs(state, book, account)
+        return replies.placed(order, fills)
 
 
-def cancel_all(state: State, command: CancelAll) -> OrdersCancelled:
-    orders = open_orders(state, command.user_id, command.market)
-    end_orders(state, orders, "cancelled", command.reason)
-    return OrdersCancelled([str(order.id) for order in orders])
+class CancelOrder(OrderCommand, tag="CANCEL_ORDER"):
+    reply_type = "ORDER_CANCELLED"
+    is_cancel = True
+
+    def run(self, state: State) -> OrderCancelled:
+        order = _find_open(state, self)
+        end_orders(state, [order], "cancelled", "requested")
+        return OrderCancelled(str(order.id), order.filled, order.quantity - order.filled)
 
 
-def suspend_user(state: State, command: SuspendUser) -> OrdersCancelled:
-    account = state.account(command.user_id)
-    if account.balance.suspended != command.suspended:
-        state.changing_balance(account).suspended = command.suspended
-    if not command.suspended:
-        return OrdersCancelled([])
-    return cancel_all(state, CancelAll(command.user_id, reason="suspended"))
+class CancelAll(Command, tag="CANCEL_ALL"):
+    reply_type = "ORDERS_CANCELLED"
+    is_cancel = True
+
+    user_id: str
+    market: str | None = None
+    reason: str = "requested"
+
+    def run(self, state: State) -> OrdersCancelled:
+        orders = open_orders(state, self.user_id, self.market)
+        end_orders(state, orders, "cancelled", self.reason)
+        return OrdersCancelled([str(order.id) for order in orders])
+
+
+class SuspendUser(Command, tag="SUSPEND_USER"):
+    reply_type = "ORDERS_CANCELLED"
+
+    user_id: str
+    suspended: bool
+
+    def run(self, state: State) -> OrdersCancelled:
+        account = state.account(self.user_id)
+        if account.balance.suspended != self.suspended:
+            state.changing_balance(account).suspended = self.suspended
+        if not self.suspended:
+            return OrdersCancelled([])
+        return CancelAll(self.user_id, reason="suspended").run(state)
 
 
 def suspended(user_id: str) -> Refusal:
@@ -134,7 +190,7 @@ def end_orders(state: State, orders: list[Order], status: OrderStatus, reason: s
         matching.end(state, order, status, reason)
     for order in orders:
         if order.action == "sell":
-            positions.redeem_pairs(state, state.books[order.market], state.accounts[order.user_id])
+            ledger.redeem_pairs(state, state.books[order.market], state.accounts[order.user_id])
 
 
 def _new_order(
@@ -189,26 +245,7 @@ def _check(book: Book, account: Account, order: Order, replaces: Order | None = 
         raise invalid("price", "must be above 0 on a limit order")
     if order.price % market.tick or order.price >= market.payout:
         raise _bad_price(market, order.price)
-    quantity = order.quantity - order.filled
-    freed = replaces.quantity - replaces.filled if replaces else 0
-    if order.action == "sell":
-        held = positions.unlocked(account.positions.get(market.id), order.side) + freed
-        if quantity > held:
-            raise Refusal(
-                "INSUFFICIENT_POSITION",
-                f"the order sells {quantity} {order.side.upper()} but {held} are held and unlocked",
-            )
-    elif order.type == "limit":
-        needed = order.price * quantity
-        if market.fee_rate:
-            weight = needed * (market.payout - order.price)
-            needed += taker_fee(weight, market.fee_rate, market.payout)
-        available = account.balance.available + (replaces.price * freed if replaces else 0)
-        if needed > available:
-            raise Refusal(
-                "INSUFFICIENT_FUNDS",
-                f"the order needs {short_text(needed)} but {short_text(available)} is available",
-            )
+    ledger.require_funded(book, account, order, replaces)
     if order.post_only and matching.would_cross(book, order):
         raise Refusal("WOULD_CROSS", "a post-only order at this price would reach a resting order")
 

@@ -1,6 +1,6 @@
 """What happens by the clock: orders expire, and markets open and close."""
 
-from engine.commands import RunTimers
+from engine.commands import Command, Query
 from engine.records import Order
 from engine.rules import markets, orders
 from engine.state import State
@@ -21,12 +21,30 @@ def due_market(state: State) -> str | None:
     return order.market if order else str(state.market_timers[0][1])
 
 
-def run_timers(state: State, command: RunTimers) -> None:
-    while due_market(state) == command.market:
-        if order := _order_expiring_at(state, next_due_ms(state)):
-            orders.end_orders(state, [order], "expired", "expired")
-        else:
-            markets.on_timer(state, state.books[command.market])
+class Tick(Query, tag="TICK"):
+    """Asks nothing. Like any command, it makes the matcher run what is due."""
+
+    reply_type = "TICKED"
+    is_chore = True
+
+    def run(self, state: State) -> dict[str, str]:
+        return {}
+
+
+class RunTimers(Command, tag="RUN_TIMERS"):
+    """Run the timers that are due, for as long as the next one is this market's."""
+
+    reply_type = "TICKED"
+    is_chore = True
+
+    market: str
+
+    def run(self, state: State) -> None:
+        while due_market(state) == self.market:
+            if order := _order_expiring_at(state, next_due_ms(state)):
+                orders.end_orders(state, [order], "expired", "expired")
+            else:
+                markets.on_timer(state, state.books[self.market])
 
 
 def _order_expiring_at(state: State, due_ms: int | None) -> Order | None:

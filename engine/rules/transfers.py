@@ -1,36 +1,36 @@
 """Deposits and withdrawals: the only ways in which cash enters or leaves."""
 
-from engine import receipts
-from engine.commands import OnRamp, Transfer
-from engine.errors import Refusal
-from engine.money import MAX_CASH, MAX_STORED, short_text
+from engine import ledger, receipts
+from engine.commands import Command
+from engine.money import Money
 from engine.public import replies
 from engine.public.replies import Transferred
 from engine.state import State
 
 
-def transfer(state: State, command: Transfer) -> Transferred:
-    key, fingerprint = receipts.transfer_key(command.txn_id), receipts.fingerprint_of(command)
-    if first_reply := state.receipts.recall(key, fingerprint, Transferred):
-        return first_reply
-    account, totals, amount = state.account(command.user_id), state.totals, command.amount
-    if isinstance(command, OnRamp):
-        if totals.deposited - totals.withdrawn + amount > MAX_CASH:
-            raise Refusal("LIMIT_REACHED", f"the exchange can hold {short_text(MAX_CASH)} in all")
-        if totals.deposited + amount > MAX_STORED:
-            raise Refusal("LIMIT_REACHED", "the sum of all deposits ever made would be too large")
-        totals.deposited += amount
-        movement = state.move_cash(account, "deposit", amount)
-    else:
-        if amount > account.balance.available:
-            raise Refusal(
-                "INSUFFICIENT_FUNDS",
-                f"cannot withdraw {short_text(amount)}: "
-                f"{short_text(account.balance.available)} is available",
-            )
-        totals.withdrawn += amount
-        movement = state.move_cash(account, "withdrawal", -amount)
-    movement.txn_id = command.txn_id
-    reply = replies.transferred(movement)
-    state.receipts.keep(key, fingerprint, reply)
-    return reply
+class Transfer(Command):
+    user_id: str
+    amount: Money
+    txn_id: str
+
+    def receipt_key(self) -> str:
+        return receipts.transfer_key(self.txn_id)
+
+    def run(self, state: State) -> Transferred:
+        key, fingerprint = self.receipt_key(), receipts.fingerprint_of(self)
+        if first_reply := state.receipts.recall(key, fingerprint, Transferred):
+            return first_reply
+        move = ledger.deposit if isinstance(self, OnRamp) else ledger.withdraw
+        movement = move(state, state.account(self.user_id), self.amount)
+        movement.txn_id = self.txn_id
+        reply = replies.transferred(movement)
+        state.receipts.keep(key, fingerprint, reply)
+        return reply
+
+
+class OnRamp(Transfer, tag="ON_RAMP"):
+    reply_type = "ON_RAMPED"
+
+
+class OffRamp(Transfer, tag="OFF_RAMP"):
+    reply_type = "OFF_RAMPED"

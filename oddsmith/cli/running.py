@@ -24,7 +24,7 @@ from oddsmith.folder import DataFolder
 from oddsmith.local.supervisor import Supervisor
 from persistence.redis import redis_server
 from persistence.settings import Settings, refuse_near_misses
-from persistence.store import Store, store_from_environment
+from persistence.store import Store
 
 MEMBERS_ONLY = "ODDSMITH_MEMBERS_ONLY"
 
@@ -145,9 +145,7 @@ def migrate(data_dir: Path | None) -> None:
     names_servers = not is_typed("data_dir") and all(map(os.environ.get, SERVERS))
     with plain_errors(), ExitStack() as exits:
         store = (
-            store_from_environment()
-            if names_servers
-            else exits.enter_context(opened_store(data_dir))
+            Store(Settings.read()) if names_servers else exits.enter_context(opened_store(data_dir))
         )
         if not store.settings.allow_unsafe_redis:
             redis_server.require_durable(store.redis)

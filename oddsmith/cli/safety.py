@@ -72,7 +72,7 @@ def restore(file: Path, data_dir: Path | None, yes: bool) -> None:
         if salvage.damage:
             salvage.finish(store, salvage.damage)
         elif damage := repairs.assess(store):
-            if store.journal.position().head:
+            if store.journal.progress().head:
                 _confirm_loss(damage, yes)
             repairs.repair(store)
     click.echo("The exchange can start.")
@@ -174,7 +174,7 @@ class _Salvage:
 
 def _save_readable_entries(store: Store) -> None:
     """Unlike `catch_up.drain`, this ends at an entry that is missing or garbled."""
-    for step in (catch_up.save_trades, catch_up.save_candles, catch_up.save_orders):
+    for step in catch_up.STEPS:
         with suppress(msgspec.DecodeError, UnicodeDecodeError):
             while step(store):
                 pass

@@ -7,13 +7,13 @@ from typing import Unpack
 from msgspec.structs import replace
 
 from oddsmith.client import messages, models
-from oddsmith.client.caller import FURTHER_PAGES, Caller
+from oddsmith.client.base import FURTHER_PAGES, BaseClient
 from oddsmith.client.models import Amount, Market, Outcome, SettlementPreview
 from oddsmith.client.request import Repeat, Request
 from oddsmith.client.transport import NULL
 
 
-class Markets(Caller):
+class Markets(BaseClient):
     def markets(
         self, *, status: models.MarketStatus | None = None, search: str | None = None
     ) -> Iterator[Market]:

@@ -126,6 +126,7 @@ class Order(Model, frozen=True):
     type: Literal["limit", "market"]
     time_in_force: TimeInForce
     post_only: bool
+    self_trade: Literal["cancel_taker", "cancel_maker"]
     locked_cash: Decimal
     created_at: datetime
     updated_at: datetime

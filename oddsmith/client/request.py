@@ -30,6 +30,7 @@ class Request(Generic[T]):
     retry_id: str | None = None  # The `clientOrderId` or `txnId` that makes it run once.
     # When a second try is refused: the reply that the first earned, or None if it did not run.
     recover: Callable[[Send], T | None] | None = field(default=None, repr=False)
+    verbatim: tuple[str, ...] = ()  # Fields that the exchange itself spells in snake case.
 
     @property
     def is_message(self) -> bool:

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Literal, Unpack
 
 from oddsmith.client import messages, models
-from oddsmith.client.caller import Caller
+from oddsmith.client.base import BaseClient
 from oddsmith.client.messages import OrderOptions
 from oddsmith.client.models import Amount, Order, OrderPlaced, Side
 from oddsmith.client.request import Repeat, Request
 
 
-class Trading(Caller):
+class Trading(BaseClient):
     def buy(
         self,
         market: str,
@@ -43,15 +43,18 @@ class Trading(Caller):
     ) -> str:
         """Queue a limit order, even with no matcher running. Returns its `client_order_id`."""
         retry_id = messages.given_or_new(client_order_id)
-        fields = {
+        terms = {
             "event_id": market,
             "offer_type": offer,
             "l1_expected_price": price,
             "l1_order_quantity": quantity,
-            "client_order_id": retry_id,
         }
-        route = "POST /order/initiate"
-        self.send(Request(route, models.Initiated, fields, Repeat.ONCE, True, retry_id))
+        route, fields = "POST /order/initiate", terms | {"client_order_id": retry_id}
+        self.send(
+            Request(
+                route, models.Initiated, fields, Repeat.ONCE, True, retry_id, verbatim=(*terms,)
+            )
+        )
         return retry_id
 
     def amend(

@@ -106,14 +106,16 @@ class Transport:
 
 
 def _data(request: Request[Any]) -> dict[str, Any]:
-    return {_camel(name): value for name, value in request.fields.items() if value is not None}
+    return {
+        name if name in request.verbatim else _camel(name): value
+        for name, value in request.fields.items()
+        if value is not None
+    }
 
 
 def _camel(name: str) -> str:
     first, *rest = name.split("_")
-    # /order/initiate spells its own fields in snake case.
-    is_verbatim = first in ("l1", "event", "offer")
-    return name if is_verbatim else first + "".join(map(str.title, rest))
+    return first + "".join(map(str.title, rest))
 
 
 def _decode(content: bytes | msgspec.Raw, shape: Any) -> Any:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from oddsmith.client import messages, models
-from oddsmith.client.caller import Caller
+from oddsmith.client.base import BaseClient
 from oddsmith.client.models import Amount, Key, Transferred, User, UserRole
 from oddsmith.client.request import Repeat, Request
 
 
-class Users(Caller):
+class Users(BaseClient):
     def create_user(
         self, user_id: str, password: str | None = None, role: UserRole | None = None
     ) -> models.NewUser:

@@ -10,7 +10,7 @@ from redis import RedisError
 from oddsmith.local.scratch import ScratchExchange, wait_for
 from oddsmith.local.small_disk import SmallDisk
 from persistence.redis import lease
-from tasks.celery_app import MATCHING_QUEUE
+from tasks.transport.broker import MATCHING_QUEUE
 
 # How often a fault follows the last at once, while the exchange is still recovering.
 OVERLAP_SHARE = 0.25
@@ -95,8 +95,8 @@ class Saboteur:
         def wait_for_rival() -> None:
             with suppress(TimeoutError, RedisError):
                 journal = self._exchange.store.journal
-                writer = journal.position().writer
-                wait_for(lambda: journal.position().writer != writer, "a new leader", timeout_s=6)
+                writer = journal.progress().writer
+                wait_for(lambda: journal.progress().writer != writer, "a new leader", timeout_s=6)
 
         self._while_frozen(target, wait_for_rival)
 

@@ -132,7 +132,7 @@ class ScratchExchange:
                 wait_for(partial(ports.is_listening, "127.0.0.1", self.port(name)), name)
 
     def wait_until_saved(self, timeout_s: float = 60) -> None:
-        wait_for(lambda: not self.store.journal.position().lag, "SQL to catch up", timeout_s)
+        wait_for(lambda: not self.store.journal.progress().lag, "SQL to catch up", timeout_s)
 
     def _start_servers(self) -> None:
         self.path = self._new_directory()

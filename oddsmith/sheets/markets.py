@@ -8,10 +8,9 @@ from typing import Any
 
 import msgspec
 
-from engine import commands
 from engine.errors import Refusal
 from engine.exchange import Exchange
-from engine.rules.markets import create_market
+from engine.rules.markets import CreateMarket
 from oddsmith.sheets import cells
 from oddsmith.sheets.cells import Conventions
 from oddsmith.sheets.table import BadLine, Ignored, Layout, Row, fold, read_table
@@ -99,7 +98,7 @@ class MarketSheet:
             except ValueError as error:
                 problems.append(f"{name} {data.pop(name)!r} {error}")
         try:
-            command = commands.CreateMarket(**load(schemas.CreateMarket, data))
+            command = CreateMarket(**load(schemas.CreateMarket, data))
             # With a cell unread, the rules would blame the default that took its place.
             if len(data) == len(row.cells):
                 self.markets.append(_try_out(command))
@@ -117,10 +116,10 @@ class MarketSheet:
         return []
 
 
-def _try_out(command: commands.CreateMarket) -> NewMarket:
+def _try_out(command: CreateMarket) -> NewMarket:
     exchange = Exchange()
     exchange.begin(wall_ms())
-    created = create_market(exchange.state, command)
+    created = command.run(exchange.state)
     return msgspec.json.decode(msgspec.json.encode(created), type=NewMarket)
 
 

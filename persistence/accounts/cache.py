@@ -6,6 +6,8 @@ A Redis that is behind, as an older copy would be, is not believed.
 
 import hashlib
 import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -23,6 +25,7 @@ KeyKind = Literal["full", "read_only", "session"]
 
 LOCAL_TTL_S = 1.0
 MAX_LOCAL_RECORDS = 50_000
+LOOKUP_THREADS = 16
 USER_PREFIX = "user:"
 KEY_PREFIX = "key:"
 VERSION_KEY = "accounts:version"
@@ -48,6 +51,7 @@ class Key(Record):
     version: int
 
 
+T = TypeVar("T")
 Cached = TypeVar("Cached", User, Key)
 
 SELECT_USERS = select(*(tables.users.c[name] for name in User.__struct_fields__))
@@ -73,6 +77,7 @@ class Directory:
         self._clock = clock
         self._put = redis_server.script(redis, "cache")
         self._local: dict[str, tuple[float, Any]] = {}
+        self._threads = ThreadPoolExecutor(LOOKUP_THREADS, "lookup")
         self.least_version: float = 0  # What this process knows SQL to have reached.
 
     def user(self, user_id: str) -> User | None:
@@ -84,6 +89,10 @@ class Directory:
         """Only if it works: a revoked or expired key is not found."""
         key = self._find(KEY_PREFIX + digest, Key, tables.keys.c.digest, digest)
         return key if key and self._works(key) else None
+
+    def in_background(self, find: Callable[..., T], *args: object) -> Future[T]:
+        """For a caller who cannot wait long: a database that hangs keeps only these threads."""
+        return self._threads.submit(find, *args)
 
     def remember(self, record: User | Key, version: int) -> None:
         """Cache a record as SQL had it at this version."""

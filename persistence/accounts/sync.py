@@ -11,7 +11,7 @@ from math import inf
 from redis import ResponseError
 from sqlalchemy import Connection, or_, select, update
 
-from engine.commands import SuspendUser
+from engine.rules.orders import SuspendUser
 from persistence.accounts import cache
 from persistence.accounts.cache import SELECT_VERSION, VERSION_KEY, Key, User
 from persistence.redis import inbox, redis_server

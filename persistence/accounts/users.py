@@ -22,9 +22,9 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
-from engine.commands import SuspendUser
 from engine.errors import Refusal
 from engine.records import OperatorAction
+from engine.rules.orders import SuspendUser
 from persistence.accounts import sync
 from persistence.accounts.cache import (
     SELECT_KEYS,

@@ -96,7 +96,7 @@ def restore(store: Store, backup: Connection) -> Restored:
 
 def _remake_users(store: Store, target: Connection, cursor: Cursor) -> list[str]:
     """Redis may hold the cash of users made since the backup. Nobody else may take their ids."""
-    if store.journal.position().history != cursor.history:
+    if store.journal.progress().lineage != cursor.lineage:
         return []
     entries = (journal.decode(entry) for _, entry in store.journal.entries(after=cursor.seq))
     owners = {balance.user_id for entry in entries for balance in entry.balances}

@@ -1,44 +1,37 @@
 """The one way a matcher gets its state: at first start, after a crash and on failover."""
 
 import secrets
+from collections.abc import Iterator
 from sys import intern
+from typing import Any
 
-from sqlalchemy import Connection, literal_column, select, text
+from sqlalchemy import Connection, select, text
 
-from engine.records import Balance, Changes, Market, Order, Position, Stats, Totals, shared
+from engine.records import Changes, Order, Totals, shared
+from engine.rows import KINDS, merge, still_open
 from persistence.redis import journal
 from persistence.sql import bulk, cursors, tables
-from persistence.sql.catch_up import merge
-from persistence.sql.cursors import BrokenHistory, Cursor
+from persistence.sql.cursors import Cursor, NotJoined
 from persistence.store import Store
-
-# Spelled as in the partial indexes, which a bound parameter would keep SQLite from using.
-IS_OPEN = tables.orders.c.status == literal_column("'open'")
-IS_UNSETTLED = text("NOT settled")
 
 
 def recover(store: Store) -> tuple[int, Changes]:
     """The journal's head and the whole open state at it. The caller holds the lease."""
     _introduce(store)
     # The journal is read before SQL, or a trim could remove entries that our snapshot lacks.
-    position = store.journal.position()
+    progress = store.journal.progress()
     entries = dict(store.journal.entries(after=0))
     with store.database.reading() as connection:
         saved = cursors.read(connection)
-        cursors.check_join(position, position, saved)
+        cursors.check_join(progress, progress, saved)
         cursor = saved["orders"]
         snapshot = open_state(connection, cursor.totals)
 
-    wanted = range(cursor.seq + 1, position.head + 1)
+    wanted = range(cursor.seq + 1, progress.head + 1)
     if not all(seq in entries for seq in wanted):
-        raise BrokenHistory(f"Redis lacks some of the entries after {cursor.seq}")
+        raise NotJoined(f"Redis lacks some of the entries after {cursor.seq}")
     newer = [journal.decode(entries[seq]) for seq in wanted]
-    if not newer:
-        return position.head, snapshot
-    state = merge([snapshot, *newer])
-    state.orders = [order for order in state.orders if order.status == "open"]
-    state.positions = [held for held in state.positions if not held.settled]
-    return position.head, state
+    return progress.head, still_open(merge([snapshot, *newer])) if newer else snapshot
 
 
 def require_joined(store: Store) -> None:
@@ -50,30 +43,26 @@ def require_joined(store: Store) -> None:
 def _introduce(store: Store) -> None:
     """Give a new Redis and a new database one name, so that each can tell if the other is lost."""
     with store.database.reading() as connection:
-        if cursors.read(connection)["orders"].history is not None:
+        if cursors.read(connection)["orders"].lineage is not None:
             return
-    position = store.journal.position()
-    if position.head:
-        raise BrokenHistory(f"Redis is at entry {position.head} and the database is new")
-    history = position.history or secrets.token_hex(8)
-    store.journal.start(history)
+    progress = store.journal.progress()
+    if progress.head:
+        raise NotJoined(f"Redis is at entry {progress.head} and the database is new")
+    lineage = progress.lineage or secrets.token_hex(8)
+    store.journal.start(lineage)
     with store.database.writing() as connection:
-        if cursors.read(connection)["orders"].history is None:
-            cursors.set_all(connection, Cursor(history, 0, Totals()))
+        if cursors.read(connection)["orders"].lineage is None:
+            cursors.set_all(connection, Cursor(lineage, 0, Totals()))
 
 
 def open_state(connection: Connection, totals: Totals) -> Changes:
-    open_orders = select(tables.orders).where(IS_OPEN)
-    return Changes(
-        totals=totals,
-        markets=bulk.read(connection, Market, select(tables.markets)),
-        stats=bulk.read(connection, Stats, select(tables.market_stats)),
-        balances=list(bulk.stream(connection, Balance, select(tables.balances))),
-        positions=list(
-            bulk.stream(connection, Position, select(tables.positions).where(IS_UNSETTLED))
-        ),
-        orders=list(map(_compact, bulk.stream(connection, Order, open_orders))),
-    )
+    state = Changes(totals)
+    for record, kind in KINDS.items():
+        if record.storage.open_when is not None:
+            query = select(tables.OF_RECORD[record]).where(text(tables.is_open(record)))
+            rows: Iterator[Any] = bulk.stream(connection, record, query)
+            kind.rows_in(state).extend(map(_compact, rows) if record is Order else rows)
+    return state
 
 
 def _compact(order: Order) -> Order:

@@ -7,20 +7,20 @@ from itertools import islice
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, delete, func, select, text
 
 from engine import receipts
-from engine.commands import OffRamp, OnRamp
 from engine.public import replies
-from engine.records import Movement, Order, Trade
+from engine.records import Movement, Order
+from engine.rules.transfers import OffRamp, OnRamp
 from persistence.accounts import sync
 from persistence.clock import wall_ms
 from persistence.operations import recovery
 from persistence.redis import journal, lease, prefetch, user_views
 from persistence.redis.redis_server import PAGE, delete_matching, write_all
 from persistence.settings import SetupError
-from persistence.sql import bulk, candles, catch_up, cursors, tables
-from persistence.sql.cursors import BrokenHistory, Cursor
+from persistence.sql import bulk, catch_up, cursors, projections, tables
+from persistence.sql.cursors import Cursor, NotJoined
 from persistence.store import Store
 
 REBUILD_LEASE_MS = 600_000
@@ -43,19 +43,19 @@ class Damage(NamedTuple):
 def assess(store: Store) -> Damage | None:
     try:
         recovery.require_joined(store)
-    except BrokenHistory as broken:
+    except NotJoined as broken:
         cause = broken.cause
     else:
         return None
     with store.database.reading() as connection:
         cursor = cursors.read(connection)["orders"]
-        later = tables.trades.c.id > cursor.totals.last_event_id
+        later = tables.trades.c.id > cursor.totals.last_posting_id
         trades = connection.execute(select(func.count()).where(later)).scalar_one()
-    if cursor.history is None:
+    if cursor.lineage is None:
         raise SetupError("the database is empty; check DATABASE_URL, or use `oddsmith restore`")
-    position = store.journal.position()
-    is_known = position.history == cursor.history and position.head > cursor.seq
-    lost = position.head - cursor.seq if is_known else None
+    progress = store.journal.progress()
+    is_known = progress.lineage == cursor.lineage and progress.head > cursor.seq
+    lost = progress.head - cursor.seq if is_known else None
     return Damage(cause, cursor.seq, cursor.totals.time_ms, trades, lost)
 
 
@@ -72,7 +72,7 @@ def repair(store: Store) -> None:
         for source in (_transfer_receipts(connection), _order_receipts(connection)):
             while page := dict(islice(source, PAGE)):
                 write_all(store.redis, prefetch.receipt_writes(page))
-    store.journal.start(cursor.history or "", cursor.seq, cursor.totals.rows)
+    store.journal.start(cursor.lineage or "", cursor.seq, cursor.totals.rows)
 
 
 def refresh_views(store: Store) -> bool:
@@ -89,28 +89,23 @@ def refresh_views(store: Store) -> bool:
 
 
 def _rewind(connection: Connection) -> Cursor:
-    """Take every table back to the orders' cursor, and begin a new history there."""
+    """Take every table back to the orders' cursor, and begin a new lineage there."""
     saved = cursors.read(connection)
     totals, trades = saved["orders"].totals, tables.trades
-    # A clock that was put right may have gone back, so a later trade can have an earlier time.
-    in_doubt = trades.c.id > min(cursor.totals.last_event_id for cursor in saved.values())
-    earliest_ms = connection.scalar(select(func.min(trades.c.time_ms)).where(in_doubt))
-    connection.execute(delete(trades).where(trades.c.id > totals.last_event_id))
-    day_ms = candles.LENGTHS_MS["1d"]
-    since_ms = min(earliest_ms or totals.time_ms, totals.time_ms) // day_ms * day_ms
-    connection.execute(delete(tables.candles).where(tables.candles.c.start_ms >= since_ms))
-    recent = select(trades).where(trades.c.time_ms >= since_ms).order_by(trades.c.id)
-    candles.add_trades(connection, bulk.stream(connection, Trade, recent))
+    connection.execute(delete(trades).where(trades.c.id > totals.last_posting_id))
+    for projection in projections.PROJECTIONS:
+        if saved[projection.name].seq != saved["orders"].seq:
+            projections.fill(connection, projection)
 
     # Lost entries used ids and `seq`s that nothing records. No exchange issues a million a second,
     # so the time in microseconds is past them all, even after the same backup is restored twice.
     # If the last repair was by a clock that was ahead, a wide margin must do instead.
-    last_used = max(totals.last_order_id, totals.last_event_id)
+    last_used = max(totals.last_order_id, totals.last_posting_id)
     unused = wall_ms() * 1000 if wall_ms() * 1000 > last_used else last_used + 10**10
     cursor = Cursor(
         secrets.token_hex(8),
         saved["orders"].seq,
-        replace(totals, last_order_id=unused, last_event_id=unused, seq_base=unused),
+        replace(totals, last_order_id=unused, last_posting_id=unused, seq_base=unused),
     )
     cursors.set_all(connection, cursor)
     return cursor
@@ -122,7 +117,7 @@ def _rebuild_views(store: Store) -> None:
     delete_matching(store.redis, *_VIEW_PATTERNS)
     with store.database.reading() as connection:
         open_orders = select(tables.orders.c.user_id, tables.orders.c.market).where(
-            recovery.IS_OPEN
+            text(tables.is_open(Order))
         )
         counts = Counter((user_id, market) for user_id, market in connection.execute(open_orders))
     write_all(store.redis, user_views.active_market_writes(counts))

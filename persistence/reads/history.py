@@ -67,7 +67,7 @@ def order(connection: Connection, order_id: int) -> OrderWithFills | None:
     if not found:
         return None
     trades = tables.trades
-    saved = trades.c.id + 0 <= cursors.read(connection)["orders"].totals.last_event_id
+    saved = trades.c.id + 0 <= cursors.read(connection)["orders"].totals.last_posting_id
     fills = [
         (trade.id, replies.fill(trade, role))
         for role in ROLES
@@ -120,15 +120,15 @@ def positions(
 def statement(connection: Connection, user_id: str, window: Window) -> Page[StatementLine]:
     """A line's number is twice the id of its trade or movement, plus one for a trade's fee."""
     # Trades may be saved further than movements; a page must not pass over those still to come.
-    end = 2 * (cursors.read(connection)["orders"].totals.last_event_id + 1)
+    end = 2 * (cursors.read(connection)["orders"].totals.last_posting_id + 1)
     end = min(end, window.cursor or end)
-    events = Window(window.limit, (end + 1) // 2)
-    movements = events.of(
+    postings = Window(window.limit, (end + 1) // 2)
+    movements = postings.of(
         select(tables.movements).filter_by(user_id=user_id), tables.movements.c.id
     )
     sources = [_movement_lines(bulk.read(connection, Movement, movements))]
     for role in ROLES:
-        trades = events.of(_trades_as(role, user_id), tables.trades.c.id)
+        trades = postings.of(_trades_as(role, user_id), tables.trades.c.id)
         sources.append(_trade_lines(bulk.read(connection, Trade, trades), role))
     lines = heapq.merge(*sources, key=itemgetter(0), reverse=True)
     return window.page((line for line in lines if line[0] < end), itemgetter(0), itemgetter(1))

@@ -10,7 +10,8 @@ from engine.money import price_number
 from engine.public import replies
 from engine.records import Market, MarketStatus, Stats, Trade
 from persistence.reads.paging import Page, Window
-from persistence.sql import bulk, candles, search, tables
+from persistence.sql import bulk, tables
+from persistence.sql.projections import candles, search
 
 
 class Candle(replies.Payload):
@@ -49,8 +50,8 @@ def price_candles(
     connection: Connection, market: str, window: Window, interval: str = "1m"
 ) -> Page[Candle]:
     require_market(connection, market)
-    query = select(tables.candles).filter_by(market=market, length_ms=candles.LENGTHS_MS[interval])
-    rows = bulk.read(connection, candles.Candle, window.of(query, tables.candles.c.start_ms))
+    query = select(candles.table).filter_by(market=market, length_ms=candles.LENGTHS_MS[interval])
+    rows = bulk.read(connection, candles.Candle, window.of(query, candles.table.c.start_ms))
 
     def show(row: candles.Candle) -> Candle:
         opened, high, low, closed = map(price_number, (row.open, row.high, row.low, row.close))

@@ -4,8 +4,9 @@ from typing import Any
 
 import msgspec
 
-from engine import commands, receipts
-from engine.commands import Command, RunTimers
+from engine import receipts
+from engine.commands import Command
+from engine.rules.timers import RunTimers
 from persistence.redis.redis_server import Redis, Write
 
 KEY = "dead_letters"
@@ -24,9 +25,7 @@ def id_of(command: Command) -> str:
 
 
 def addition(command: Command, error: BaseException, now_ms: int) -> Write:
-    letter = DeadLetter(
-        id_of(command), now_ms, command.name(), commands.describe(command), repr(error)
-    )
+    letter = DeadLetter(id_of(command), now_ms, command.name(), command.describe(), repr(error))
     return ("HSET", KEY, letter.id, msgspec.json.encode(letter))
 
 

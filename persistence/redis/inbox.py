@@ -2,8 +2,9 @@
 
 import msgspec
 
-from engine.commands import CreateOrder, OnRamp, SuspendUser
 from engine.errors import Refusal
+from engine.rules.orders import CreateOrder, SuspendUser
+from engine.rules.transfers import OnRamp
 from persistence.redis import redis_server
 from persistence.redis.redis_server import Redis, Write
 from persistence.settings import Settings

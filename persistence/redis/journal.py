@@ -1,11 +1,12 @@
-"""The journal: a Redis stream of what each message changed, kept until SQL has it."""
+"""The journal: a Redis stream of what each commit changed, kept until SQL has it."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 import msgspec
 
-from engine.records import Changes, Totals, Trade
+from engine.records import Changes, Totals
+from engine.rows import Kind
 from persistence.redis import redis_server
 from persistence.redis.lease import LEASE_MS
 from persistence.redis.redis_server import Redis, Write
@@ -14,7 +15,7 @@ from persistence.settings import SetupError
 # Later formats only add fields that have defaults, so one decoder reads every format up to this.
 FORMAT = 2
 STREAM = "journal"
-STATE = "journal:state"
+STATE = "journal:state"  # A hash, in which the lineage is the field "history".
 # Each entry is also published here, for the gateways' private streams.
 CHANNEL = "entries"
 PAGE_ENTRIES = 64
@@ -26,8 +27,8 @@ class Fenced(Exception):
     """The commit was refused, because this matcher no longer leads. Nothing was written."""
 
 
-class JournalState(NamedTuple):
-    history: str | None  # Names this exchange's line of entries; SQL holds the same name.
+class Progress(NamedTuple):
+    lineage: str | None  # Names this exchange's line of entries; SQL holds the same name.
     head: int  # The last entry written.
     saved: int  # The last entry that every table has.
     unsaved_rows: int
@@ -38,20 +39,15 @@ class JournalState(NamedTuple):
         return self.head - self.saved
 
 
-class TotalsOnly(msgspec.Struct):
-    """An entry read without the cost of decoding its rows."""
-
-    totals: Totals
-
-
-class TradesOnly(TotalsOnly):
-    trades: list[Trade]
+def decoder_of(*kinds: Kind) -> Callable[[bytes], Any]:
+    """Reads an entry's totals and these kinds of row, without the cost of decoding the rest."""
+    lists: list[Any] = [(kind.name, list[kind.record], []) for kind in kinds]  # type: ignore[name-defined]
+    return msgspec.msgpack.Decoder(msgspec.defstruct("Entry", [("totals", Totals), *lists])).decode
 
 
 encode = msgspec.msgpack.Encoder().encode
 decode = msgspec.msgpack.Decoder(Changes).decode
-decode_trades = msgspec.msgpack.Decoder(TradesOnly).decode
-_decode_totals = msgspec.msgpack.Decoder(TotalsOnly).decode
+_decode_totals = decoder_of()
 
 
 class Journal:
@@ -60,20 +56,20 @@ class Journal:
         self._commit = redis_server.script(redis, "commit")
         self._trim = redis_server.script(redis, "trim_journal")
 
-    def position(self) -> JournalState:
+    def progress(self) -> Progress:
         names = ("history", "head", "saved", "rows", "saved_rows", "writer")
-        history, head, saved, rows, saved_rows, writer = self._redis.hmget(STATE, names)
-        return JournalState(
-            history and history.decode(),
+        lineage, head, saved, rows, saved_rows, writer = self._redis.hmget(STATE, names)
+        return Progress(
+            lineage and lineage.decode(),
             int(head or 0),
             int(saved or 0),
             int(rows or 0) - int(saved_rows or 0),
             writer and writer.decode(),
         )
 
-    def start(self, history: str, seq: int = 0, rows: int = 0) -> None:
+    def start(self, lineage: str, seq: int = 0, rows: int = 0) -> None:
         """Begin an empty journal whose next entry follows `seq`."""
-        state = {"history": history, "head": seq, "saved": seq, "rows": rows, "saved_rows": rows}
+        state = {"history": lineage, "head": seq, "saved": seq, "rows": rows, "saved_rows": rows}
         self._redis.pipeline().delete(STREAM, STATE).hset(STATE, mapping=state).execute()
 
     def commit(
@@ -108,12 +104,12 @@ class Journal:
     def oldest_time_ms(self) -> int | None:
         """When the oldest entry that SQL lacks was written."""
         for _, fields in self._redis.xrange(STREAM, count=1):
-            return _decode_totals(*fields.values()).totals.time_ms
+            return int(_decode_totals(*fields.values()).totals.time_ms)
         return None
 
     def wait_for_entry(self, timeout_ms: int) -> bool:
         """Whether the journal holds an entry, waiting for one if it is empty."""
         return bool(self._redis.xread({STREAM: 0}, count=1, block=timeout_ms))
 
-    def trim(self, history: str, seq: int, rows: int) -> None:
-        self._trim(args=[history, seq, rows])
+    def trim(self, lineage: str, seq: int, rows: int) -> None:
+        self._trim(args=[lineage, seq, rows])

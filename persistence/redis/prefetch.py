@@ -1,4 +1,4 @@
-"""What the matcher keeps in Redis rather than in memory, and reads before each message."""
+"""What the matcher keeps in Redis rather than in memory, and reads before each commit."""
 
 from typing import NamedTuple
 

@@ -69,7 +69,7 @@ def newest_first(items: list[bytes]) -> Iterator[Trade]:
         yield from reversed(_decode(item.partition(b" ")[2]))
 
 
-def trim_fills(redis: Redis, history: str, last_saved_trade_id: int) -> None:
+def trim_fills(redis: Redis, lineage: str, last_saved_trade_id: int) -> None:
     trim = redis_server.script(redis, "trim_fills")
-    while trim(args=[history, last_saved_trade_id]):
+    while trim(args=[lineage, last_saved_trade_id]):
         pass

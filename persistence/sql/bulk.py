@@ -15,26 +15,27 @@ PAGE_ROWS = 20_000
 MAX_JSON_BYTES = 16_000_000
 
 
+def save(connection: Connection, table: Table, rows: Sequence[Record]) -> None:
+    """Write rows of one kind, in the way that it declares."""
+    if not rows or rows[0].storage.is_append_only:
+        insert(connection, table, rows)
+        return
+    unchanging = {*rows[0].storage.key, *rows[0].storage.fixed}
+    changing = (name for name in rows[0].__struct_fields__ if name not in unchanging)
+    upsert(connection, table, rows, {name: f'excluded."{name}"' for name in changing})
+
+
 def insert(connection: Connection, table: Table, rows: Collection[Record]) -> None:
     _write(connection, table, rows, "")
 
 
 def upsert(
-    connection: Connection,
-    table: Table,
-    rows: Collection[Record],
-    updates: Mapping[str, str] | None = None,
+    connection: Connection, table: Table, rows: Collection[Record], updates: Mapping[str, str]
 ) -> None:
-    """Insert rows, or set `updates` (column: SQL) on those that exist; by default, every column."""
-    if updates is None:
-        updates = replacing(column.name for column in table.c if not column.primary_key)
+    """Insert rows, or set `updates` (column: SQL) on those that exist."""
     key = ", ".join(column.name for column in table.primary_key)
     changes = ", ".join(f'"{name}" = {value}' for name, value in updates.items())
     _write(connection, table, rows, f"ON CONFLICT ({key}) DO UPDATE SET {changes}")
-
-
-def replacing(names: Iterable[str]) -> dict[str, str]:
-    return {name: f'excluded."{name}"' for name in names}
 
 
 def read(connection: Connection, record: type[R], query: Executable) -> list[R]:

@@ -5,123 +5,96 @@ compare-and-setting that cursor. So a step that is lost, late or doubled does no
 """
 
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from functools import partial
+from typing import Any
 
 from sqlalchemy import Connection
 
-from engine.records import Changes
+from engine.records import Record, Trade
+from engine.rows import KINDS
 from persistence.redis import journal, user_views
-from persistence.redis.journal import TradesOnly
-from persistence.sql import bulk, candles, cursors, search, tables
-from persistence.sql.cursors import Cursor, Step
+from persistence.sql import bulk, cursors, tables
+from persistence.sql.cursors import Cursor
+from persistence.sql.projections import PROJECTIONS
 from persistence.store import Store
-
-Entry = TypeVar("Entry", Changes, TradesOnly)
 
 TRANSACTION_BYTES = 4_000_000
 
-_ORDER_UPDATES = bulk.replacing(
-    ("price", "quantity", "priority", "updated_ms", "filled", "status", "reason")
-)
+Writer = Callable[[Connection, list[Any]], None]
 
 
-def save_trades(store: Store) -> int:
-    def write(connection: Connection, entries: list[TradesOnly]) -> None:
-        bulk.insert(connection, tables.trades, [row for entry in entries for row in entry.trades])
+class Step:
+    """Hands the latest state of some kinds of row to their writers."""
 
-    return _run(store, "trades", journal.decode_trades, write)
+    def __init__(self, name: str, writers: dict[type[Record], Writer]) -> None:
+        self.name = name  # Of its cursor.
+        self._writers = {KINDS[record]: write for record, write in writers.items()}
+        self.decode = journal.decoder_of(*self._writers)
+
+    def __call__(self, store: Store) -> int:
+        """Save one transaction's worth of entries, and say how many that was."""
+        with store.database.reading() as connection:
+            saved = cursors.read_joined(connection, store.journal)
+        cursor = saved[self.name]
+        if cursor.lineage is None:
+            return 0  # No matcher has started yet.
+
+        # No table is ever ahead of the trades, so the orders' cursor is a state to go back to.
+        last = None if self.name == "trades" else saved["trades"].seq
+        entries = list(map(self.decode, _next_run(store.journal.entries(cursor.seq, last), cursor)))
+        if not entries:
+            return 0
+        work = [(write, kind.latest(entries)) for kind, write in self._writers.items()]
+        with store.database.writing() as connection:
+            seq, totals = cursor.seq + len(entries), entries[-1].totals
+            if not cursors.advance(connection, self.name, cursor, seq, totals):
+                return 0
+            for write, rows in work:
+                write(connection, rows)
+        return len(entries)
 
 
-def save_candles(store: Store) -> int:
-    def write(connection: Connection, entries: list[TradesOnly]) -> None:
-        candles.add_trades(connection, (row for entry in entries for row in entry.trades))
+def _saving(*records: type[Record]) -> dict[type[Record], Writer]:
+    def save(record: type[Record], connection: Connection, rows: list[Any]) -> None:
+        bulk.save(connection, tables.OF_RECORD[record], rows)
 
-    return _run(store, "candles", journal.decode_trades, write)
+    return {record: partial(save, record) for record in records}
 
 
-def save_orders(store: Store) -> int:
-    def write(connection: Connection, entries: list[Changes]) -> None:
-        changes = merge(entries)
-        bulk.upsert(connection, tables.markets, changes.markets)
-        search.index(connection, changes.markets)
-        bulk.upsert(connection, tables.market_stats, changes.stats)
-        bulk.upsert(connection, tables.balances, changes.balances)
-        bulk.upsert(connection, tables.positions, changes.positions)
-        bulk.upsert(connection, tables.orders, changes.orders, _ORDER_UPDATES)
-        bulk.insert(connection, tables.movements, changes.movements)
-        bulk.insert(connection, tables.operator_actions, changes.actions)
-
-    return _run(store, "orders", journal.decode, write)
+save_trades = Step("trades", _saving(Trade))
+save_orders = Step("orders", _saving(*(record for record in KINDS if record is not Trade)))
+PROJECTING = tuple(Step(each.name, {each.source: each.add}) for each in PROJECTIONS)
+STEPS = (save_trades, *PROJECTING, save_orders)
 
 
 def trim_fills(store: Store) -> None:
     cursor = _read_cursors(store)["trades"]
-    if cursor.history:
-        user_views.trim_fills(store.redis, cursor.history, cursor.totals.last_event_id)
+    if cursor.lineage:
+        user_views.trim_fills(store.redis, cursor.lineage, cursor.totals.last_posting_id)
 
 
 def trim_journal(store: Store) -> None:
     cursor = min(_read_cursors(store).values(), key=lambda cursor: cursor.seq)
-    if cursor.history:
-        store.journal.trim(cursor.history, cursor.seq, cursor.totals.rows)
+    if cursor.lineage:
+        store.journal.trim(cursor.lineage, cursor.seq, cursor.totals.rows)
 
 
 def drain(store: Store) -> None:
     """Save everything acknowledged so far, here and now, whether or not a worker is running."""
-    head = store.journal.position().head
-    while min(cursor.seq for cursor in _read_cursors(store).values()) < head:
-        for step in (save_trades, save_candles, save_orders, trim_fills, trim_journal):
+    head = store.journal.progress().head
+    while True:
+        is_saved = min(cursor.seq for cursor in _read_cursors(store).values()) >= head
+        trim_fills(store)
+        trim_journal(store)
+        if is_saved:
+            return
+        for step in STEPS:
             step(store)
 
 
-def merge(entries: list[Changes]) -> Changes:
-    """One set of changes with the latest state of each row."""
-    return Changes(
-        totals=entries[-1].totals,
-        markets=list({row.id: row for e in entries for row in e.markets}.values()),
-        stats=list({row.market: row for e in entries for row in e.stats}.values()),
-        balances=list({row.user_id: row for e in entries for row in e.balances}.values()),
-        positions=list(
-            {(row.user_id, row.market): row for e in entries for row in e.positions}.values()
-        ),
-        orders=list({row.id: row for e in entries for row in e.orders}.values()),
-        trades=[row for e in entries for row in e.trades],
-        movements=[row for e in entries for row in e.movements],
-        actions=[row for e in entries for row in e.actions],
-    )
-
-
-def _read_cursors(store: Store) -> dict[Step, Cursor]:
+def _read_cursors(store: Store) -> dict[str, Cursor]:
     with store.database.reading() as connection:
         return cursors.read(connection)
-
-
-def _run(
-    store: Store,
-    step: Step,
-    decode: Callable[[bytes], Entry],
-    write: Callable[[Connection, list[Entry]], None],
-) -> int:
-    """Save one transaction's worth of entries, and say how many that was."""
-    with store.database.reading() as connection:
-        everyone = cursors.read_joined(connection, store.journal)
-    cursor = everyone[step]
-    if cursor.history is None:
-        return 0  # No matcher has started yet.
-
-    # No other table is ever ahead of the trades, so the orders' cursor is a state to go back to.
-    last = None if step == "trades" else everyone["trades"].seq
-    entries = [
-        decode(entry) for entry in _next_run(store.journal.entries(cursor.seq, last), cursor)
-    ]
-    if not entries:
-        return 0
-    with store.database.writing() as connection:
-        seq, totals = cursor.seq + len(entries), entries[-1].totals
-        if not cursors.advance(connection, step, cursor, seq, totals):
-            return 0
-        write(connection, entries)
-    return len(entries)
 
 
 def _next_run(entries: Iterable[tuple[int, bytes]], cursor: Cursor) -> Iterable[bytes]:

@@ -9,6 +9,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
 from persistence.settings import SetupError
+from persistence.sql import projections
 from persistence.sql.database import Database
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -19,9 +20,14 @@ def migrate(database: Database) -> None:
     database.create_file()
     with database.writing() as connection:
         if not _is_current(connection):
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            command.upgrade(config, "head")
+            upgrade(connection, "head")
+        projections.fill_new(connection)
+
+
+def upgrade(connection: Connection, revision: str) -> None:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, revision)
 
 
 def require_current(database: Database) -> None:

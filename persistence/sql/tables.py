@@ -1,8 +1,9 @@
-"""The SQL tables. Those that hold the engine's records take their columns from them."""
+"""The SQL tables. Those of the engine's rows follow from `engine.records`."""
 
 from typing import Any
 
 import msgspec
+from msgspec import inspect
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -17,102 +18,101 @@ from sqlalchemy import (
 )
 
 from engine import records
+from engine.records import Record
+from engine.rows import KINDS
 
 metadata = MetaData()
 
 # In SQLite, only a key declared as INTEGER is the row's own id; it has 64 bits all the same.
 Number = BigInteger().with_variant(Integer(), "sqlite")
 
+_TYPES: dict[type, Any] = {int: Number, bool: Boolean, str: Text}
+_PYTHON_TYPES = {inspect.IntType: int, inspect.BoolType: bool, inspect.StrType: str}
 
-def _columns_of(record: type[records.Record]) -> list[Column[Any]]:
+
+def table_of(record: type[Record], metadata: MetaData = metadata) -> Table:
+    name, key = record.storage.table, record.storage.key
+    keys = PrimaryKeyConstraint(*key) if key else Column("id", Number, primary_key=True)
+    return Table(name, metadata, *_columns_of(record), keys)
+
+
+def is_open(record: type[Record]) -> str:
+    """In SQL, and with no parameter, which would keep SQLite from using a partial index."""
+    terms = [
+        f"{'' if value else 'NOT '}{name}" if type(value) is bool else f"{name} = {value!r}"
+        for name, value in (record.storage.open_when or {}).items()
+    ]
+    return " AND ".join(terms) or "1 = 1"
+
+
+def _columns_of(record: type[Record]) -> list[Column[Any]]:
     columns = []
     for field in msgspec.structs.fields(record):
-        kind: Any = Text
-        if field.type in (int, int | None):
-            kind = Number
-        elif field.type is bool:
-            kind = Boolean
-        nullable = type(None) in getattr(field.type, "__args__", ())
+        kinds = _python_types(inspect.type_info(field.type))
+        nullable = type(None) in kinds
+        kinds.discard(type(None))
+        if len(kinds) != 1 or not kinds <= _TYPES.keys():
+            raise TypeError(f"{record.__name__}.{field.name} must be an int, a bool or a str")
+        kind = _TYPES[kinds.pop()]
         columns.append(Column(field.name, kind, nullable=nullable, autoincrement=False))
     return columns
 
 
-def _where(condition: str) -> dict[str, Any]:
-    return {"sqlite_where": text(condition), "postgresql_where": text(condition)}
+def _python_types(shape: inspect.Type) -> set[type]:
+    if isinstance(shape, inspect.UnionType):
+        return set().union(*map(_python_types, shape.types))
+    if isinstance(shape, inspect.LiteralType):
+        return set(map(type, shape.values))
+    if isinstance(shape, inspect.NoneType):
+        return {type(None)}
+    return {_PYTHON_TYPES.get(type(shape), object)}
 
 
-def _table(name: str, record: type[records.Record], key: list[str], *indexes: Index) -> Table:
-    return Table(name, metadata, *_columns_of(record), PrimaryKeyConstraint(*key), *indexes)
+def _index(table: Table, name: str, *columns: str, where: str = "") -> None:
+    partial: dict[str, Any] = {f"{kind}_where": text(where) for kind in ("sqlite", "postgresql")}
+    Index(name, *(table.c[column] for column in columns), **(partial if where else {}))
 
 
-orders = _table(
-    "orders",
-    records.Order,
-    ["id"],
-    Index("orders_by_user", "user_id", "id"),
-    Index("orders_by_user_and_market", "user_id", "market", "id"),
-    Index("orders_open", "id", **_where("status = 'open'")),
-    Index(
-        "orders_by_client_id", "user_id", "client_order_id", **_where("client_order_id IS NOT NULL")
-    ),
-)
-trades = _table(
-    "trades",
-    records.Trade,
-    ["id"],
-    Index("trades_by_market", "market", "id"),
-    Index("trades_by_maker", "maker_user_id", "id"),
-    Index("trades_by_taker", "taker_user_id", "id"),
-    Index("trades_by_maker_and_market", "maker_user_id", "market", "id"),
-    Index("trades_by_taker_and_market", "taker_user_id", "market", "id"),
-    Index("trades_by_maker_order", "maker_order_id"),
-    Index("trades_by_taker_order", "taker_order_id"),
-)
-movements = _table(
-    "movements", records.Movement, ["id"], Index("movements_by_user", "user_id", "id")
-)
-balances = _table("balances", records.Balance, ["user_id"])
-positions = _table(
-    "positions",
-    records.Position,
-    ["user_id", "market"],
-    Index("positions_unsettled", "market", **_where("NOT settled")),
-)
-markets = _table("markets", records.Market, ["id"], Index("markets_by_number", "number"))
-market_stats = _table("market_stats", records.Stats, ["market"])
+OF_RECORD = {record: table_of(record) for record in KINDS}
 
-operator_actions = Table(
-    "operator_actions",
-    metadata,
-    *_columns_of(records.OperatorAction),
-    Column("id", Number, primary_key=True),
-    Index("operator_actions_by_time", "time_ms", "id"),
+orders = OF_RECORD[records.Order]
+_index(orders, "orders_by_user", "user_id", "id")
+_index(orders, "orders_by_user_and_market", "user_id", "market", "id")
+_index(orders, "orders_open", "id", where=is_open(records.Order))
+_index(
+    orders, "orders_by_client_id", "user_id", "client_order_id", where="client_order_id IS NOT NULL"
 )
+
+trades = OF_RECORD[records.Trade]
+_index(trades, "trades_by_market", "market", "id")
+for _role in ("maker", "taker"):
+    _index(trades, f"trades_by_{_role}", f"{_role}_user_id", "id")
+    _index(trades, f"trades_by_{_role}_and_market", f"{_role}_user_id", "market", "id")
+    _index(trades, f"trades_by_{_role}_order", f"{_role}_order_id")
+
+movements = OF_RECORD[records.Movement]
+_index(movements, "movements_by_user", "user_id", "id")
+
+positions = OF_RECORD[records.Position]
+_index(positions, "positions_unsettled", "market", where=is_open(records.Position))
+
+markets = OF_RECORD[records.Market]
+_index(markets, "markets_by_number", "number")
+
+operator_actions = OF_RECORD[records.OperatorAction]
+_index(operator_actions, "operator_actions_by_time", "time_ms", "id")
+
+balances = OF_RECORD[records.Balance]
+market_stats = OF_RECORD[records.Stats]
 
 # How far each writing step has got in the journal, with the exchange's totals at that entry.
 cursors = Table(
     "cursors",
     metadata,
     Column("step", Text, primary_key=True),
-    Column("history", Text),
+    Column("lineage", Text),
     Column("seq", Number, nullable=False),
     *_columns_of(records.Totals),
-)
-
-candles = Table(
-    "candles",
-    metadata,
-    Column("market", Text, primary_key=True),
-    Column("length_ms", Number, primary_key=True),
-    Column("start_ms", Number, primary_key=True),
-    *(Column(name, Number, nullable=False) for name in ("open", "high", "low", "close", "volume")),
-)
-
-market_words = Table(
-    "market_words",
-    metadata,
-    Column("market", Text, primary_key=True),
-    Column("words", Text, nullable=False),
 )
 
 # One row, about the exchange as a whole.

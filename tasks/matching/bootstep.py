@@ -11,60 +11,58 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from persistence.settings import SetupError
 from persistence.sql import schema
-from persistence.store import store_from_environment
-from tasks.celery_app import MATCHING_QUEUE, PERSISTENCE_QUEUE, app, consumes
+from persistence.store import Store
 from tasks.matching.election import CHECK_INTERVAL_S, Leader
+from tasks.transport.broker import MATCHING_QUEUE, PERSISTENCE_QUEUE, consumes
 
-_leader: Leader | None = None
 
-
-def leader() -> Leader:
-    if _leader is None:
-        raise SetupError(f"this worker was not started with -Q {MATCHING_QUEUE}")
-    return _leader
+def leading_with(leader: Leader, store: Store) -> type["Lead"]:
+    """Celery takes a step as a class, and makes the instance itself."""
+    return type("Lead", (Lead,), {"leader": leader, "store": store})
 
 
 class Lead(bootsteps.StartStopStep):
     """Consumes the matching queue while, and only while, this worker leads."""
 
     requires = (Tasks,)
+    leader: Leader
+    store: Store
 
     def include_if(self, consumer: Any) -> bool:
-        return consumes(MATCHING_QUEUE)
+        return consumes(consumer.app, MATCHING_QUEUE)
 
     def create(self, consumer: Any) -> None:
-        global _leader
-        store = store_from_environment()
+        is_solo = isinstance(consumer.pool, solo.TaskPool)
         try:
-            if consumes(PERSISTENCE_QUEUE) or not isinstance(consumer.pool, solo.TaskPool):
+            if consumes(consumer.app, PERSISTENCE_QUEUE) or not is_solo:
                 raise SetupError(f"start a matcher with -Q {MATCHING_QUEUE} -P solo")
             with suppress(SQLAlchemyError):  # Recovery waits for a database that is down.
-                schema.require_current(store.database)
+                schema.require_current(self.store.database)
         except SetupError as error:
             raise SystemExit(f"The matcher cannot start: {error}") from None
-        _leader = Leader(store)
+        self.leader.start_threads()
         self._timer: Any = None
 
     def start(self, consumer: Any) -> None:
-        gc.collect()  # What the last connection left behind is no longer young.
+        gc.collect()  # After a reconnection. `_check` collects only young garbage, and this is old.
         consumer.task_consumer.cancel_by_queue(MATCHING_QUEUE)
         self._timer = consumer.timer.call_repeatedly(CHECK_INTERVAL_S, self._check, (consumer,))
 
     def stop(self, consumer: Any) -> None:
         if self._timer:
             self._timer.cancel()
-        leader().step_down()
-        store_from_environment().counters.flush()
+        self.leader.step_down()
+        self.store.counters.flush()
 
     shutdown = stop
 
     def _check(self, consumer: Any) -> None:
         _collect_young_garbage()
         tasks = consumer.task_consumer
-        if not leader().try_to_lead():
+        if not self.leader.try_to_lead():
             tasks.cancel_by_queue(MATCHING_QUEUE)
         elif not tasks.consuming_from(MATCHING_QUEUE):
-            tasks.add_queue(app.amqp.queues[MATCHING_QUEUE])
+            tasks.add_queue(consumer.app.amqp.queues[MATCHING_QUEUE])
             tasks.consume()
 
 
@@ -75,6 +73,3 @@ def _collect_young_garbage() -> None:
     """
     gc.disable()
     gc.collect(1)
-
-
-app.steps["consumer"].add(Lead)

@@ -1,4 +1,4 @@
-"""Runs each message through the engine and commits what it did. Nobody sees a result sooner."""
+"""Runs each envelope through the engine and commits what it did. Nobody sees a result sooner."""
 
 import logging
 import time
@@ -7,12 +7,13 @@ from typing import Any
 
 import msgspec
 
-from engine import receipts
-from engine.commands import AmendOrder, CancelAll, Command, CreateOrder, RunTimers, Tick
+from engine.commands import Command
 from engine.errors import Refusal
 from engine.exchange import Exchange, Result
 from engine.public import replies
 from engine.public.replies import Reply
+from engine.rules.orders import CancelAll, CreateOrder
+from engine.rules.timers import RunTimers, Tick
 from persistence.clock import TOLERANCE_MS
 from persistence.operations import recovery
 from persistence.redis import dead_letters, disconnects, inbox, journal, prefetch, user_views
@@ -20,19 +21,20 @@ from persistence.redis.lease import Lease
 from persistence.redis.prefetch import Found, Lookups
 from persistence.redis.redis_server import Write
 from persistence.store import Store
-from tasks.messages.admission import CANCELS
 from tasks.monitoring import measures
-from tasks.transport.envelope import Envelope, Request, replies_key
+from tasks.transport.envelope import Admitted, Envelope, replies_key
 
 INBOX_ORDERS_PER_COMMIT = 1000
-# A sender's number need only outlive the deadlines of its messages.
+# A sender's number need only outlive the deadlines of its envelopes.
 SENDER_MEMORY_MS = 60_000
 TASK_MEMORY_MS = 3_600_000
+# After a fault that no one command can be blamed for, each is checked by itself for so long.
+SEEK_S = 60
 
 log = logging.getLogger(__name__)
 _to_json = msgspec.json.Encoder().encode
 
-# Turns a message's replies into the writes that deliver them.
+# Turns an envelope's replies into the writes that deliver them.
 Deliver = Callable[[list[Reply]], list[Write]]
 
 
@@ -44,6 +46,12 @@ class EngineFailure(Exception):
 
 
 class Matcher:
+    """Owns the engine's memory, and keeps it equal to the journal at its head.
+
+    Each commit is fenced by the lease. After a fault in the engine it names the command at fault,
+    throws its memory away, and loads it again.
+    """
+
     def __init__(self, store: Store, lease: Lease) -> None:
         self._store = store
         self._lease = lease
@@ -53,24 +61,26 @@ class Matcher:
         self._head = 0
         self._writer: str | None = None
         self._half_changed = False
+        self._seeks_culprit_until = 0.0
         self._is_seeking_culprit = False
         self._is_on_hold = False
         self._dead_letter_ids: list[bytes] = []
+        self.must_reload = False  # Even if memory is current, so that SQL is checked.
         self.next_due_ms: int | None = None
 
-    def recover(self, afresh: bool = False) -> None:
+    def recover(self) -> None:
         """Bring memory to the journal's head. The caller holds the lease."""
-        position = self._store.journal.position()
-        is_current = (self._head, self._writer) == (position.head, position.writer)
-        if is_current and self._writer and not (self._half_changed or afresh):
+        progress = self._store.journal.progress()
+        is_current = (self._head, self._writer) == (progress.head, progress.writer)
+        if is_current and self._writer and not (self._half_changed or self.must_reload):
             return
         started = time.monotonic()
         self._half_changed, self._exchange = True, Exchange()
         self._head, stored = recovery.recover(self._store)
         self._exchange = Exchange(stored, self._store.settings.max_open_orders)
         self._exchange.state.effort.is_limited = bool(self._store.settings.rate_limit)
-        self._writer, self._half_changed = position.writer, False
-        self._dead_letter_ids = []
+        self._writer, self._half_changed = progress.writer, False
+        self._dead_letter_ids, self.must_reload = [], False
         self.next_due_ms = self._exchange.next_due_ms()
         log.info(
             "Recovered %d open orders at entry %d in %.1f s",
@@ -81,9 +91,9 @@ class Matcher:
         self._run([], self._look_up([]), _to_nobody)
 
     def run_envelope(self, envelope: Envelope) -> list[Reply]:
-        """Run a sender's message, unless it is a repeat, overtaken or late."""
+        """Run a sender's envelope, unless it is a repeat, overtaken or late."""
         seen_key, key = f"sender:{envelope.sender}", replies_key(envelope.sender)
-        found = self._look_up(envelope.requests, seen_key)
+        found = self._look_up(envelope.commands, seen_key)
         if envelope.number <= int(found.seen or 0):
             return []
 
@@ -94,42 +104,42 @@ class Matcher:
                 ("PEXPIRE", key, SENDER_MEMORY_MS),
             ]
 
-        return self._run(envelope.requests, found, deliver, envelope)
+        return self._run(envelope.commands, found, deliver, envelope)
 
-    def run_task(self, task_id: str, request: Request) -> Any:
+    def run_task(self, task_id: str, admitted: Admitted) -> Any:
         """Run an outside caller's command. If its task arrives twice, both get the first reply."""
         seen_key = f"task:{task_id}"
-        found = self._look_up([request], seen_key)
+        found = self._look_up([admitted], seen_key)
 
         def remember(answers: list[Reply]) -> list[Write]:
             return [("SET", seen_key, _to_json(answers[0]), "PX", TASK_MEMORY_MS)]
 
-        deliver = remember if request[0].writes else _to_nobody
-        return msgspec.json.decode(found.seen or _to_json(self._run([request], found, deliver)[0]))
+        deliver = remember if admitted[0].writes else _to_nobody
+        return msgspec.json.decode(found.seen or _to_json(self._run([admitted], found, deliver)[0]))
 
     def _run(
         self,
-        requests: list[Request],
+        commands: list[Admitted],
         found: Found,
         deliver: Deliver,
         envelope: Envelope | None = None,
     ) -> list[Reply]:
+        self._is_seeking_culprit = time.monotonic() < self._seeks_culprit_until
         try:
             self._check_clock()
             self._begin(found)
             if found.inbox_length and not self._is_on_hold:
                 self._run_inbox(found.inbox_length)
-                self._begin(found := self._look_up(requests))
+                self._begin(found := self._look_up(commands))
             if cause := envelope and _untimely(envelope, self._store.clock.now_ms()):
-                answers = _all_unavailable(requests, cause)
+                answers = _all_unavailable(commands, cause)
             else:
-                answers = self._apply(requests, found)
-            self._commit(requests, answers, deliver, [])
-            self._is_seeking_culprit = False
+                answers = self._apply(commands, found)
+            self._commit(commands, answers, deliver, [])
         except EngineFailure as failure:
-            answers = _all_unavailable(requests, "the matcher hit an error and is recovering")
+            answers = _all_unavailable(commands, "the matcher hit an error and is recovering")
             self._survive(failure, deliver(answers))
-        self._store.counters.add(measures.of_commands(requests, answers))
+        self._store.counters.add(measures.of_commands(commands, answers))
         return answers
 
     def _check_clock(self) -> None:
@@ -156,10 +166,10 @@ class Matcher:
             self._commit(accepted, answers, _to_nobody, [inbox.removal(len(accepted))])
             self._store.counters.add(measures.of_commands(accepted, answers))
 
-    def _look_up(self, requests: Sequence[Request], seen_key: str = "") -> Found:
+    def _look_up(self, commands: Sequence[Admitted], seen_key: str = "") -> Found:
         if self._half_changed:
             raise RuntimeError("the matcher has not recovered")
-        keys = [key for command, _ in requests if (key := receipts.key_of(command))]
+        keys = [key for command, _ in commands if (key := command.receipt_key())]
         return self._lookups.find(seen_key, keys, self._store.clock.now_ms())
 
     def _begin(self, found: Found) -> None:
@@ -179,35 +189,37 @@ class Matcher:
         fault in one is not blamed on a caller's command.
         """
         lapsed = list(found.lapsed_watches)
-        requests: list[Request] = []
+        commands: list[Admitted] = []
         writes: list[Write] = []
         while (command := self._exchange.due_timers()) or lapsed:
             if command:
-                requests.append((command, None))
+                commands.append((command, None))
             else:
                 writes.append(disconnects.removal([watch := lapsed.pop()]))
-                requests.append(
+                commands.append(
                     (CancelAll(disconnects.user_of(watch), reason="disconnected"), None)
                 )
-            self._apply(requests[-1:], found)
+            self._apply(commands[-1:], found)
             if self._is_seeking_culprit or not (lapsed or self._exchange.due_timers()):
-                self._commit(requests, [], _to_nobody, writes)
-                requests, writes = [], []
+                self._commit(commands, [], _to_nobody, writes)
+                commands, writes = [], []
 
     def _apply(
-        self, requests: Sequence[Request], found: Found, from_inbox: bool = False
+        self, commands: Sequence[Admitted], found: Found, from_inbox: bool = False
     ) -> list[Reply]:
         self._half_changed = True
         is_full = not from_inbox and found.unsaved_rows >= self._store.settings.max_journal_rows
         is_held = self._is_on_hold
         must_screen = is_full or is_held or found.dead_letter_ids
         answers = []
-        for command, operator in requests:
+        for command, operator in commands:
             try:
                 answer = _screen(command, found, is_full, is_held) if must_screen else None
                 answer = answer or self._exchange.apply(command, operator)
                 if from_inbox and answer.type == "ERROR" and isinstance(command, CreateOrder):
                     self._exchange.reject(command, answer.payload)
+                if self._is_seeking_culprit:
+                    self._exchange.check()
             except Exception as error:
                 raise EngineFailure(command) from error
             answers.append(answer)
@@ -215,7 +227,7 @@ class Matcher:
 
     def _commit(
         self,
-        requests: Sequence[Request],
+        commands: Sequence[Admitted],
         answers: list[Reply],
         deliver: Deliver,
         writes: list[Write],
@@ -227,8 +239,8 @@ class Matcher:
             entry = journal.encode(result.changes) if result.changes else b""
             writes = [*_writes_for(result), *writes, *deliver(answers)]
         except Exception as error:
-            is_alone = len(requests) == 1 and requests[0][0].writes
-            raise EngineFailure(requests[0][0] if is_alone else None) from error
+            is_alone = len(commands) == 1 and commands[0][0].writes
+            raise EngineFailure(commands[0][0] if is_alone else None) from error
         # Set first: if the connection breaks, `recover` can tell whether the entry got there.
         if entry:
             self._head, self._writer = head + 1, token
@@ -239,7 +251,7 @@ class Matcher:
 
     def _survive(self, failure: EngineFailure, writes: list[Write]) -> None:
         log.error("The engine failed on %r", failure.culprit, exc_info=failure.__cause__)
-        self._is_seeking_culprit = failure.culprit is None
+        self._seeks_culprit_until = 0 if failure.culprit else time.monotonic() + SEEK_S
         if failure.culprit:
             error, now_ms = failure.__cause__ or failure, self._store.clock.now_ms()
             writes.append(dead_letters.addition(failure.culprit, error, now_ms))
@@ -266,7 +278,7 @@ def _writes_for(result: Result) -> list[Write]:
 def _untimely(envelope: Envelope, now_ms: int) -> str | None:
     if now_ms > envelope.deadline_ms:
         return "the matcher was too busy"
-    # By a sender's clock that is ahead, the message could start after its caller has given up.
+    # By a sender's clock that is ahead, the envelope could start after its caller has given up.
     if envelope.sent_ms > now_ms + TOLERANCE_MS:
         return "this process's clock is ahead of the matcher's"
     return None
@@ -276,11 +288,11 @@ def _screen(command: Command, found: Found, journal_is_full: bool, is_held: bool
     if isinstance(command, RunTimers):
         return None  # As a dead letter it sets its market aside, and so is never due.
     # A cancel is safe at any time, unless it would overtake an order in the inbox.
-    is_safe = isinstance(command, CANCELS) and not found.inbox_length
+    is_safe = command.is_cancel and not found.inbox_length
     if is_held and (command.writes or isinstance(command, Tick)) and not is_safe:
         return _unavailable("trading is on hold, because the exchange's clock has jumped")
-    if journal_is_full and isinstance(command, CreateOrder | AmendOrder):
-        if receipts.key_of(command) not in found.receipts:
+    if journal_is_full and command.adds_orders:
+        if command.receipt_key() not in found.receipts:
             return _unavailable("the database is too far behind to take new orders")
     elif (letter := dead_letters.id_of(command)).encode() in found.dead_letter_ids:
         return _unavailable(f"this command is dead letter {letter}, until an operator clears it")
@@ -291,5 +303,5 @@ def _unavailable(cause: str) -> Reply:
     return replies.error(Refusal("UNAVAILABLE", f"{cause}; nothing was done"))
 
 
-def _all_unavailable(requests: list[Request], cause: str) -> list[Reply]:
-    return [_unavailable(cause)] * len(requests)
+def _all_unavailable(commands: list[Admitted], cause: str) -> list[Reply]:
+    return [_unavailable(cause)] * len(commands)

@@ -25,11 +25,14 @@ class Field(fields.Field[T]):
     default_error_messages: ClassVar = {"required": "is required", "null": "may not be null"}  # type: ignore[misc]
 
     def __init__(self, json_schema: dict[str, Any], about: str = "", **options: Any) -> None:
+        if unsupported := options.keys() - {"required", "data_key", "allow_none"}:
+            advice = "use `Schema.check`, and put a default on the command"
+            raise TypeError(f"these fields would ignore {', '.join(sorted(unsupported))}; {advice}")
         super().__init__(**options)
         self.json_schema = json_schema | ({"description": about} if about else {})
 
     def deserialize(self, value: Any, *args: Any, **kwargs: Any) -> Any:
-        """These fields have no validators or hooks, and looking for any costs more than they do."""
+        """Skips marshmallow's search for validators and hooks, which costs more than the check."""
         if value is missing or value is None:
             return super().deserialize(value, *args, **kwargs)
         return self._deserialize(value, None, None)

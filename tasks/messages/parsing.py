@@ -32,7 +32,7 @@ class Schema(marshmallow.Schema):
         field_obj.data_key = field_obj.data_key or camel(field_name)
 
     def check(self, fields: dict[str, Any]) -> None:
-        """Refuse fields that are each valid but do not go together."""
+        """Refuse fields that are each valid but do not go together. It may also rewrite them."""
 
 
 def camel(name: str) -> str:

@@ -1,9 +1,15 @@
-"""The `data` of each message. Defaults belong to the commands in `engine.commands`."""
+"""What callers may send: the `data` of each message, and who may send it.
 
-from typing import Any, get_args
+Defaults belong to the commands in `engine.rules`.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple, get_args
 
 from engine import money, records
+from engine.commands import Command
 from engine.errors import invalid
+from engine.rules import markets, orders, queries, settlement, transfers
 from tasks.messages.fields import (
     Choice,
     Fixed,
@@ -19,6 +25,16 @@ from tasks.messages.fields import (
 from tasks.messages.parsing import Schema
 
 MAX_PAGE = 1000
+
+# "public" is anyone, or any member if the exchange is members-only; "open" is always anyone.
+Access = Literal["open", "public", "user", "operator"]
+
+
+class Message(NamedTuple):
+    command: type[Command]
+    schema: type[Schema]
+    access: Access
+    preset: Mapping[str, object] = {}  # Fields of the command that the caller does not give.
 
 
 def price(**options: Any) -> Money:
@@ -141,3 +157,32 @@ class SettleMarket(ForMarket):
 class PreviewSettlement(SettleMarket):
     limit = page_size()
     cursor = UserId(about="The `next` of the page before.")
+
+
+# Each is a Celery task, a message of a batch and a WebSocket message, under its command's name.
+MESSAGES = {
+    message.command.name(): message
+    for message in (
+        Message(orders.CreateOrder, CreateOrder, "user"),
+        Message(orders.CancelOrder, CancelOrder, "user"),
+        Message(orders.AmendOrder, AmendOrder, "user"),
+        Message(orders.CancelAll, ForUserInMarket, "user"),
+        Message(queries.GetOpenOrders, ForUserInMarket, "user"),
+        Message(queries.GetAccount, ForUser, "user"),
+        Message(queries.GetDepth, GetDepth, "public"),
+        Message(queries.GetMarket, ForMarket, "public"),
+        Message(transfers.OnRamp, Transfer, "operator"),
+        Message(transfers.OffRamp, Transfer, "operator"),
+        Message(queries.GetFees, Nothing, "operator"),
+        Message(markets.CreateMarket, CreateMarket, "operator"),
+        Message(markets.EditMarket, EditMarket, "operator"),
+        Message(markets.PauseMarket, ForMarket, "operator"),
+        Message(markets.ResumeMarket, ResumeMarket, "operator"),
+        Message(markets.CloseMarket, ForMarket, "operator"),
+        Message(settlement.SettleMarket, SettleMarket, "operator"),
+        Message(settlement.PreviewSettlement, PreviewSettlement, "operator"),
+    )
+}
+MESSAGES["WITHDRAW_FEES"] = Message(
+    transfers.OffRamp, WithdrawFees, "operator", {"user_id": records.FEE_ACCOUNT}
+)

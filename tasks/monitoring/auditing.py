@@ -2,8 +2,7 @@
 
 import msgspec
 
-from engine.commands import GetLedgers
-from engine.rules.queries import Ledger
+from engine.rules.queries import AccountRows, GetAccountRows
 from persistence.operations.audit import audit
 from persistence.operations.audit.report import Report
 from persistence.store import Store
@@ -13,7 +12,7 @@ from tasks.transport.sender import Sender
 def run_audit(store: Store) -> Report:
     sender = Sender(store)
 
-    def ask_matcher(user_ids: list[str]) -> list[Ledger]:
-        return msgspec.json.decode(sender.ask(GetLedgers(user_ids)), type=list[Ledger])
+    def ask_matcher(user_ids: list[str]) -> list[AccountRows]:
+        return msgspec.json.decode(sender.ask(GetAccountRows(user_ids)), type=list[AccountRows])
 
     return audit(store, ask_matcher)

@@ -1,4 +1,4 @@
-"""Flower behind a password and with bounded memory: `python -m tasks.flower_server --port=N`."""
+"""Flower with a password and bounded memory: `python -m tasks.monitoring.flower_server`."""
 
 import os
 import sys
@@ -6,7 +6,7 @@ import sys
 from redis.connection import parse_url
 
 from persistence.settings import Settings
-from tasks.celery_app import app
+from tasks.transport.broker import app_on
 
 USER = "operator"
 
@@ -18,6 +18,8 @@ def main() -> None:
         raise SystemExit("Flower cannot start: set ODDSMITH_FLOWER_PASSWORD, with no comma in it")
     # In the environment, because anyone on the machine can read a command line.
     os.environ["FLOWER_BASIC_AUTH"] = f"{USER}:{password}"
+    app = app_on(settings.redis_url)
+    app.set_current()
     if settings.redis_url.startswith("rediss://"):
         # Flower's broker page takes TLS options from this setting alone, not from the URL.
         options = parse_url(settings.redis_url).items()

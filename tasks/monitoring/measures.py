@@ -4,24 +4,23 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from engine.commands import Chore
 from engine.public.replies import Reply
-from tasks.transport.envelope import Request
+from tasks.transport.envelope import Admitted
 
 LATENCY_BOUNDS_MS = (1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 15_000, 60_000)
 LATENCY_SUM = "latency_sum_ms"
 TAKEOVERS = "takeovers"
 
 
-def of_commands(requests: Sequence[Request], answers: list[Reply]) -> dict[str, int]:
+def of_commands(commands: Sequence[Admitted], answers: list[Reply]) -> dict[str, int]:
     outcomes = Counter(
         (type(command), answer.payload.code if answer.type == "ERROR" else "OK")
-        for (command, _), answer in zip(requests, answers, strict=True)
+        for (command, _), answer in zip(commands, answers, strict=True)
     )
     return {
         f"command {command.name()} {outcome}": count
         for (command, outcome), count in outcomes.items()
-        if not issubclass(command, Chore)
+        if not command.is_chore
     }
 
 

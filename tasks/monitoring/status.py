@@ -2,16 +2,16 @@
 
 from itertools import accumulate
 
-from engine.commands import Tick
 from engine.errors import Refusal
 from engine.public.replies import Payload
+from engine.rules.timers import Tick
 from persistence.redis import dead_letters, inbox, lease
 from persistence.redis.counters import RECENT_S
 from persistence.redis.problems import cause_of
 from persistence.store import STORE_ERRORS, Store
-from tasks.celery_app import MATCHING_QUEUE, PERSISTENCE_QUEUE
 from tasks.monitoring import measures
-from tasks.transport.sender import MAX_QUEUED_MESSAGES, Sender
+from tasks.transport.broker import MATCHING_QUEUE, PERSISTENCE_QUEUE
+from tasks.transport.sender import MAX_QUEUED_ENVELOPES, Sender
 
 STALLED_S = 10
 # A backlog is worth a warning at this share of the size at which orders are refused.
@@ -40,7 +40,7 @@ class Status(Backlog):
 
 
 def backlog(store: Store) -> Backlog:
-    position, settings = store.journal.position(), store.settings
+    position, settings = store.journal.progress(), store.settings
     names = (MATCHING_QUEUE, PERSISTENCE_QUEUE, inbox.KEY)
     pipeline = store.redis.pipeline(transaction=False)
     for name in names:
@@ -59,8 +59,8 @@ def backlog(store: Store) -> Backlog:
             f"Backlog: {queues[inbox.KEY]} orders wait in the inbox, "
             f"which holds {settings.max_inbox_orders}"
         )
-    if queues[MATCHING_QUEUE] >= MAX_QUEUED_MESSAGES * WARNING_SHARE:
-        warnings.append(f"Backlog: {queues[MATCHING_QUEUE]} messages wait for the matcher")
+    if queues[MATCHING_QUEUE] >= MAX_QUEUED_ENVELOPES * WARNING_SHARE:
+        warnings.append(f"Backlog: {queues[MATCHING_QUEUE]} tasks wait for the matcher")
     if letters:
         warnings.append(f"Dead letters: {letters}; see `oddsmith dead-letters`")
         warnings += [

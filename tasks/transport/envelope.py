@@ -7,24 +7,24 @@ from kombu import serialization
 
 from engine.commands import Command
 from engine.errors import Refusal
-from engine.exchange import RULES
+from engine.exchange import COMMANDS
 from engine.public.replies import Error, error
 
 SERIALIZER = "oddsmith"
 MIXED_TASK = "BATCH"
 
 # A command, and the operator under whose name it goes on the record, if any.
-Request = tuple[Command, str | None]
+Admitted = tuple[Command, str | None]
 
-_TaggedRequest: Any = tuple[Union[tuple(RULES)], str | None]  # type: ignore[misc]  # noqa: UP007
+_Tagged: Any = tuple[Union[COMMANDS], str | None]  # type: ignore[valid-type]  # noqa: UP007
 
 
 class Envelope(msgspec.Struct, array_like=True):
     sender: str
-    number: int  # Rises with each of the sender's messages.
-    sent_ms: int  # When the first of its requests was submitted.
+    number: int  # Rises with each of the sender's envelopes.
+    sent_ms: int  # When the first of its commands was submitted.
     deadline_ms: int
-    requests: list[_TaggedRequest]
+    commands: list[_Tagged]
 
 
 class RawReply(msgspec.Struct, gc=False):

@@ -1,7 +1,7 @@
 """Sends commands to the matcher and hands back the replies.
 
-A Celery message costs as much as dozens of orders, so whatever is waiting when the sender is
-free goes out as one message. There is no timer: a lone command leaves at once.
+An envelope costs as much as dozens of orders, so whatever is waiting when the sender is
+free goes out as one envelope. There is no timer: a lone command leaves at once.
 """
 
 import logging
@@ -17,23 +17,24 @@ from typing import NamedTuple
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from engine.commands import Chore, Command, Tick
+from engine.commands import Command
 from engine.errors import Refusal
+from engine.rules.timers import Tick
 from persistence.redis import lease
 from persistence.store import Store
-from tasks.celery_app import MATCHING_QUEUE, app_on
-from tasks.messages.admission import CANCELS
+from tasks.messages.schemas import MESSAGES
 from tasks.transport import envelope
-from tasks.transport.envelope import Envelope, RawReply, Request
+from tasks.transport.broker import MATCHING_QUEUE, app_on
+from tasks.transport.envelope import Admitted, Envelope, RawReply
 
-MAX_MESSAGE_COMMANDS = 1000
+MAX_ENVELOPE_COMMANDS = 1000
 MAX_WAITING_COMMANDS = 20_000  # Cancels may fill twice as much.
-MAX_QUEUED_MESSAGES = 200
-# The matcher refuses a message after its deadline, and its callers wait a second longer, so
+MAX_QUEUED_ENVELOPES = 200
+# The matcher refuses an envelope after its deadline, and its callers wait a second longer, so
 # that clocks a little apart cannot let it start once they have been told OUTCOME_UNKNOWN.
 DEADLINE_MS = 4000
 TIMEOUT_S = 5
-# How long the sender waits for a reply before it sends the next message all the same.
+# How long the sender waits for a reply before it sends the next envelope all the same.
 PATIENCE_S = 0.05
 # After this long with no reply, the sender looks for a leading matcher before it sends.
 TRUST_S = 0.1
@@ -45,13 +46,18 @@ Answers = list[RawReply] | Refusal
 
 
 class _Submission(NamedTuple):
-    requests: list[Request]
+    commands: list[Admitted]
     on_answers: Callable[[Answers], object]
     submitted_ms: int
     give_up_at: float  # By the monotonic clock.
 
 
 class Sender:
+    """Owns a process's line to the matcher: the commands that wait, and the envelopes in flight.
+
+    Every submission is answered once: with replies, with "nothing was done", or with "unknown".
+    """
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._celery = app_on(store.settings.redis_url)
@@ -67,37 +73,34 @@ class Sender:
             store.clock.share()  # Deadlines must be by the clock that the matcher has.
         threading.Thread(target=self._run, name="sender", daemon=True).start()
 
-    def submit(self, requests: list[Request], on_answers: Callable[[Answers], object]) -> None:
+    def submit(self, commands: list[Admitted], on_answers: Callable[[Answers], object]) -> None:
         """Queue commands that run together, in order. The sender's thread calls `on_answers`."""
         with self._has_work:
             limit = MAX_WAITING_COMMANDS
-            if self._waiting_commands >= limit and _only_cancels(requests):
+            if self._waiting_commands >= limit and _only_cancels(commands):
                 limit *= 2
             if self._waiting_commands >= limit:
                 raise Refusal("UNAVAILABLE", "the exchange is overloaded; try again shortly")
             self._waiting.append(
                 _Submission(
-                    requests, on_answers, self._store.clock.now_ms(), time.monotonic() + TIMEOUT_S
+                    commands, on_answers, self._store.clock.now_ms(), time.monotonic() + TIMEOUT_S
                 )
             )
-            self._waiting_commands += len(requests)
+            self._waiting_commands += len(commands)
             self._has_work.notify()
 
-    def send(self, requests: list[Request]) -> list[RawReply]:
+    def send(self, commands: list[Admitted]) -> list[RawReply]:
         """Submit commands and wait for their replies."""
         answer: SimpleQueue[Answers] = SimpleQueue()
-        self.submit(requests, answer.put)
-        outcome = answer.get()
-        if isinstance(outcome, Refusal):
-            raise Refusal(outcome.code, outcome.message)
-        return outcome
+        self.submit(commands, answer.put)
+        return unwrap(answer.get())
 
     def ask(self, command: Command, operator: str | None = None) -> bytes:
         """One command's payload as JSON; its refusal is raised."""
         return bytes(self.send([(command, operator)])[0].result())
 
     def wake_matcher(self) -> None:
-        with suppress(Refusal):  # Then other messages are on their way.
+        with suppress(Refusal):  # Then other envelopes are on their way.
             self.submit([(Tick(), None)], lambda outcome: None)
 
     def _run(self) -> None:
@@ -120,9 +123,9 @@ class Sender:
                 self._has_work.wait()
             taken: list[_Submission] = []
             size = 0
-            while self._waiting and size + len(self._waiting[0].requests) <= MAX_MESSAGE_COMMANDS:
+            while self._waiting and size + len(self._waiting[0].commands) <= MAX_ENVELOPE_COMMANDS:
                 taken.append(self._waiting.popleft())
-                size += len(taken[-1].requests)
+                size += len(taken[-1].commands)
             self._waiting_commands -= size
             return taken
 
@@ -131,17 +134,14 @@ class Sender:
             _tell(submissions, Refusal("UNAVAILABLE", f"{obstacle}; nothing was done"))
             return
         self._number += 1
-        # From here on the message may arrive even if sending it fails, so its callers must wait.
+        # From here on the envelope may arrive even if sending it fails, so its callers must wait.
         self._unanswered[self._number] = submissions
-        requests = [request for submission in submissions for request in submission.requests]
+        commands = [admitted for submission in submissions for admitted in submission.commands]
         sent_ms = submissions[0].submitted_ms
-        counts = Counter(type(command) for command, _ in requests)
-        names = [command.name() for command in counts if not issubclass(command, Chore)] or [
-            Tick.name()
-        ]
+        counts = Counter(type(command) for command, _ in commands)
         self._celery.send_task(
-            names[0] if len(names) == 1 else envelope.MIXED_TASK,
-            args=(Envelope(self._id, self._number, sent_ms, sent_ms + DEADLINE_MS, requests),),
+            _task_name([command for command in counts if not command.is_chore]),
+            args=(Envelope(self._id, self._number, sent_ms, sent_ms + DEADLINE_MS, commands),),
             argsrepr=", ".join(f"{count} {command.name()}" for command, count in counts.items()),
             kwargsrepr="",
             serializer=envelope.SERIALIZER,
@@ -151,7 +151,7 @@ class Sender:
         )
 
     def _obstacle(self) -> str | None:
-        """Why a message is not worth sending now, if that is so."""
+        """Why an envelope is not worth sending now, if that is so."""
         if not self._unanswered and time.monotonic() - self._answered_at < TRUST_S:
             return None
         try:
@@ -161,7 +161,7 @@ class Sender:
             return "Redis cannot be reached"
         if not has_leader:
             return "no matcher is running"
-        return "the matcher's queue is full" if queued >= MAX_QUEUED_MESSAGES else None
+        return "the matcher's queue is full" if queued >= MAX_QUEUED_ENVELOPES else None
 
     def _collect(self) -> None:
         if not self._unanswered:
@@ -172,7 +172,7 @@ class Sender:
             number, replies = envelope.decode_replies(found[1])
             start = 0
             for submission in self._unanswered.pop(number, ()):
-                end = start + len(submission.requests)
+                end = start + len(submission.commands)
                 submission.on_answers(replies[start:end])
                 start = end
             if not self._unanswered:
@@ -189,8 +189,21 @@ class Sender:
             _tell(submissions, Refusal("OUTCOME_UNKNOWN", f"the matcher did not answer: {advice}"))
 
 
-def _only_cancels(requests: list[Request]) -> bool:
-    return all(isinstance(command, CANCELS) for command, _ in requests)
+def unwrap(outcome: Answers) -> list[RawReply]:
+    if isinstance(outcome, Refusal):
+        raise Refusal(outcome.code, outcome.message)  # A copy, since many callers share the first.
+    return outcome
+
+
+def _task_name(kinds: list[type[Command]]) -> str:
+    if not kinds:
+        return Tick.name()
+    is_one_message = len(kinds) == 1 and kinds[0].name() in MESSAGES
+    return kinds[0].name() if is_one_message else envelope.MIXED_TASK
+
+
+def _only_cancels(commands: list[Admitted]) -> bool:
+    return all(command.is_cancel for command, _ in commands)
 
 
 def _tell(submissions: list[_Submission], refusal: Refusal) -> None:

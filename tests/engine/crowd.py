@@ -9,9 +9,13 @@ from math import ceil
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from engine import commands
 from engine.money import UNIT
 from engine.records import FEE_ACCOUNT
+from engine.rules.markets import CloseMarket, CreateMarket, EditMarket, PauseMarket, ResumeMarket
+from engine.rules.orders import AmendOrder, CancelAll, CancelOrder, CreateOrder, SuspendUser
+from engine.rules.queries import GetDepth, GetOpenOrders
+from engine.rules.settlement import PreviewSettlement, SettleMarket
+from engine.rules.transfers import OffRamp, OnRamp
 from tests.engine.model import SIDES
 from tests.engine.venue import money
 
@@ -49,7 +53,7 @@ class Crowd:
         closes_ms = self._maybe(0.3, self._time(40))
         outcome = self.dice.choice(("yes", "no", "void", None))
         value = None if outcome else self._yes_value(market)
-        edit = commands.EditMarket(
+        edit = EditMarket(
             market,
             title=self._maybe(0.5, f"Title {self.dice.randrange(9)}"),
             opens_ms=self.dice.choice((UNSET, UNSET, None, self._time(5))),
@@ -59,13 +63,13 @@ class Crowd:
         weighted = [
             (self.new_market(), 2),
             (edit, 6 if status == "scheduled" else 3),
-            (commands.SuspendUser(self.dice.choice(USERS), True), 1),
-            *((commands.SuspendUser(user, False), 20) for user in sorted(self.model.suspended)),
-            (commands.PauseMarket(market), 2),
-            (commands.ResumeMarket(market, closes_ms), 8 if status in ("paused", "closed") else 1),
-            (commands.CloseMarket(market), 3),
-            (commands.SettleMarket(market, outcome, value), 16 if status == "closed" else 1),
-            (commands.PreviewSettlement(market, outcome, value, *page), 2),
+            (SuspendUser(self.dice.choice(USERS), True), 1),
+            *((SuspendUser(user, False), 20) for user in sorted(self.model.suspended)),
+            (PauseMarket(market), 2),
+            (ResumeMarket(market, closes_ms), 8 if status in ("paused", "closed") else 1),
+            (CloseMarket(market), 3),
+            (SettleMarket(market, outcome, value), 16 if status == "closed" else 1),
+            (PreviewSettlement(market, outcome, value, *page), 2),
         ]
         return self.dice.choices(*zip(*weighted, strict=True))[0]
 
@@ -73,13 +77,13 @@ class Crowd:
         payout, tick = map(money, self.dice.choice(GRIDS))
         fee_rate = self.dice.choice(FEE_RATES)
         return [
-            commands.CreateMarket("m0", "First", payout=payout, tick=tick, fee_rate=fee_rate),
-            *(commands.OnRamp(user, self.dice.randint(4, 60) * payout, user) for user in USERS),
+            CreateMarket("m0", "First", payout=payout, tick=tick, fee_rate=fee_rate),
+            *(OnRamp(user, self.dice.randint(4, 60) * payout, user) for user in USERS),
         ]
 
     def new_market(self):
         payout, tick = map(money, self.dice.choice(GRIDS))
-        return commands.CreateMarket(
+        return CreateMarket(
             "M0" if self._chance(0.1) else f"m{len(self.model.markets)}",
             "Another",
             payout=payout,
@@ -99,7 +103,7 @@ class Crowd:
             quantity = dice.randint(1, self.model.unlocked(user, market, side) + 1)
         elif self._chance(0.02):
             action = "sell"
-        order = commands.CreateOrder(
+        order = CreateOrder(
             user,
             market,
             side,
@@ -125,36 +129,36 @@ class Crowd:
     def amendment(self):
         order, naming = self._some_order()
         if order is None:
-            return commands.AmendOrder(**naming, quantity=1)
+            return AmendOrder(**naming, quantity=1)
         price = self._price(order.terms.market, order.terms.side, order.terms.action) or None
         quantity = self.dice.randint(max(order.filled, 1), order.quantity + 2)
         price, quantity = self.dice.choice(
             ((price, quantity), (price or order.price, None), (None, quantity))
         )
-        return commands.AmendOrder(**naming, price=price, quantity=quantity)
+        return AmendOrder(**naming, price=price, quantity=quantity)
 
     def cancel(self):
-        return commands.CancelOrder(**self._some_order()[1])
+        return CancelOrder(**self._some_order()[1])
 
     def cancel_all(self):
-        return commands.CancelAll(self.dice.choice(USERS), self._maybe(0.5, self._market()))
+        return CancelAll(self.dice.choice(USERS), self._maybe(0.5, self._market()))
 
     def transfer(self):
         txn_id = f"t{self.dice.randrange(40)}"
         if self._chance(0.6):
             amount = self.dice.randint(1, 60 * UNIT)
-            transfer = commands.OnRamp(self.dice.choice(USERS), amount, txn_id)
+            transfer = OnRamp(self.dice.choice(USERS), amount, txn_id)
         else:
             user = self.dice.choice((*USERS, FEE_ACCOUNT, FEE_ACCOUNT))
             available = self.model.available(user)
             amount = self.dice.choice((available // 2, available, available + 1))
-            transfer = commands.OffRamp(user, max(amount, 1), txn_id)
+            transfer = OffRamp(user, max(amount, 1), txn_id)
         self.sent_with_ids.append(transfer)
         return transfer
 
     def retry(self):
         first = self.dice.choice(self.sent_with_ids[-8:] or [self.transfer()])
-        if isinstance(first, commands.CreateOrder):
+        if isinstance(first, CreateOrder):
             quantity = first.quantity + self._chance(0.2)
             return replace(first, quantity=quantity, deadline_ms=self._maybe(0.3, self._time(1)))
         kind = self._one_of({type(first): 4, self._opposite(first): first.user_id in USERS})
@@ -162,11 +166,11 @@ class Crowd:
 
     def question(self):
         if self._chance(0.7):
-            return commands.GetDepth(self._market(), self.dice.choice((None, None, 1, 2)))
-        return commands.GetOpenOrders(self.dice.choice(USERS), self._market())
+            return GetDepth(self._market(), self.dice.choice((None, None, 1, 2)))
+        return GetOpenOrders(self.dice.choice(USERS), self._market())
 
     def _opposite(self, transfer):
-        return commands.OffRamp if isinstance(transfer, commands.OnRamp) else commands.OnRamp
+        return OffRamp if isinstance(transfer, OnRamp) else OnRamp
 
     def _some_order(self):
         """An order, usually open, and the fields that name it, usually rightly."""

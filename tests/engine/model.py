@@ -14,9 +14,9 @@ from math import ceil, floor
 from msgspec import UNSET
 from msgspec.structs import asdict
 
-from engine.commands import CreateOrder
 from engine.money import RATE_UNIT, UNIT
 from engine.records import FEE_ACCOUNT
+from engine.rules.orders import CreateOrder
 
 SIDES = ("yes", "no")
 

@@ -9,10 +9,12 @@ from hypothesis import HealthCheck, Phase, note, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from engine import commands
-from engine.exchange import RULES
+from engine.exchange import COMMANDS
 from engine.public import replies
 from engine.records import FEE_ACCOUNT, Balance
+from engine.rules.orders import AmendOrder, CreateOrder
+from engine.rules.queries import GetAccount, GetDepth, GetFees, GetMarket, GetOpenOrders
+from engine.rules.timers import RunTimers
 from tests.engine.crowd import STEP_MS, USERS, Crowd
 from tests.engine.model import Model, Refused
 from tests.engine.venue import Venue, as_json
@@ -181,7 +183,7 @@ class Session(RuleBasedStateMachine):
         answer = as_json(reply.payload)
         if self._did_nothing(answer):
             assert msgspec.msgpack.encode(live_rows(exchange.state)) == before
-        elif isinstance(command, commands.CreateOrder):
+        elif isinstance(command, CreateOrder):
             assert answer["orderId"] not in self.model.history
         self._compare(command, answer)
 
@@ -195,7 +197,7 @@ class Session(RuleBasedStateMachine):
                 order_id = str(exchange.state.totals.last_order_id)
                 assert order_id not in self.model.history
                 self.model.reject(command, order_id)
-        if isinstance(command, commands.AmendOrder) and answer.get("fills"):
+        if isinstance(command, AmendOrder) and answer.get("fills"):
             self.reached["amendment that trades"] += 1
         return answer
 
@@ -216,7 +218,7 @@ class Session(RuleBasedStateMachine):
         for stream, data in feed:
             self.subscriber.read(stream, data)
         for command, answer in zip(message, answers, strict=True):
-            if isinstance(command, commands.GetDepth) and "code" not in answer:
+            if isinstance(command, GetDepth) and "code" not in answer:
                 self._check_depth(command, answer)
 
         trades = changes.trades if changes else []
@@ -318,27 +320,27 @@ class Session(RuleBasedStateMachine):
 
     def _check_answers_to_questions(self):
         questions = [
-            commands.GetFees(),
-            *map(commands.GetAccount, USERS),
-            *map(commands.GetOpenOrders, USERS),
-            *map(commands.GetDepth, self.model.markets),
-            *map(commands.GetMarket, self.model.markets),
+            GetFees(),
+            *map(GetAccount, USERS),
+            *map(GetOpenOrders, USERS),
+            *map(GetDepth, self.model.markets),
+            *map(GetMarket, self.model.markets),
         ]
         answers = self.venue.send_all(*questions)
         assert (self.venue.changes, self.venue.feed) == (None, [])
         latest = self.subscriber.latest
         for question, answer in zip(questions, answers, strict=True):
             self._compare(question, answer)
-            if isinstance(question, commands.GetDepth):
+            if isinstance(question, GetDepth):
                 assert answer["seq"] == latest.get(f"depth@{question.market}", {"seq": 0})["seq"]
                 self._check_depth(question, answer)
-            elif isinstance(question, commands.GetMarket):
+            elif isinstance(question, GetMarket):
                 told = latest[f"status@{question.market}"] | latest[f"ticker@{question.market}"]
                 assert all(answer[name] == told[name] for name in told.keys() - {"e", "s", "seq"})
 
 
 MUST_REACH = [
-    *(command.name() for command in RULES if command.writes and command is not commands.RunTimers),
+    *(command.name() for command in COMMANDS if command.writes and command is not RunTimers),
     "PREVIEW_SETTLEMENT", "duplicate CREATE_ORDER", "duplicate ON_RAMP", "duplicate OFF_RAMP",
     "buy meets buy", "buy meets sell", "sell meets buy", "sell meets sell",
     "amendment that trades", "fee", "withdrawal of fees", "redemption", "payout",

@@ -1,9 +1,13 @@
 import pytest
 
-from engine.commands import CreateMarket, CreateOrder, GetDepth, GetOpenOrders, OnRamp
 from engine.exchange import Exchange
+from engine.rules.markets import CreateMarket
+from engine.rules.orders import CreateOrder
+from engine.rules.queries import GetDepth, GetOpenOrders
+from engine.rules.transfers import OnRamp
 from persistence.accounts.cache import User
 from tasks.messages.admission import Caller, admit
+from tasks.messages.schemas import MESSAGES
 
 
 @pytest.fixture
@@ -47,7 +51,9 @@ def test_large_work_that_changes_nothing_is_bounded_and_holds_up_nobody(exchange
 def test_deep_reads_are_charged_to_whoever_asks(exchange, name, data):
     def read_as(operator):
         caller = Caller(operator, None, is_operator=True)
-        command, _ = admit(caller, name, data, lambda user_id: User(user_id, "trader", False, 0, 1))
+        command, _ = admit(
+            caller, MESSAGES[name], data, lambda user_id: User(user_id, "trader", False, 0, 1)
+        )
         return exchange.apply(command).type
 
     assert [read_as("greedy") for _ in range(60)][-1] == "ERROR"

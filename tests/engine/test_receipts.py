@@ -1,12 +1,16 @@
 import pytest
 from msgspec.structs import replace
 
-from engine import commands, receipts
+from engine import receipts
+from engine.receipts import fingerprint_of
+from engine.rules.markets import CloseMarket, EditMarket, ResumeMarket
+from engine.rules.orders import CreateOrder
+from engine.rules.transfers import OffRamp, OnRamp
 from tests.engine.venue import MARKET, START_MS, money
 
-ORDER = commands.CreateOrder("A", MARKET, "yes", 5, money(5), client_order_id="mine")
-DEPOSIT = commands.OnRamp("A", money(7), "wire")
-WITHDRAWAL = commands.OffRamp("A", money(7), "wire")
+ORDER = CreateOrder("A", MARKET, "yes", 5, money(5), client_order_id="mine")
+DEPOSIT = OnRamp("A", money(7), "wire")
+WITHDRAWAL = OffRamp("A", money(7), "wire")
 
 
 def send_from_inbox(venue, order):
@@ -42,7 +46,7 @@ def test_an_id_cannot_be_used_for_other_content(venue, first, second):
 
 
 def test_a_retry_is_recognised_whatever_its_deadline_and_the_markets_status(venue):
-    venue.send_all(ORDER, commands.CloseMarket(MARKET))
+    venue.send_all(ORDER, CloseMarket(MARKET))
     assert venue.send(replace(ORDER, deadline_ms=START_MS - 1))["duplicate"]
 
 
@@ -78,11 +82,11 @@ def test_an_open_orders_id_is_not_accepted_again_once_its_receipt_is_forgotten(v
 
 
 def test_a_queued_order_that_meets_a_closed_market_is_rejected_and_uses_up_its_id(venue):
-    venue.send(commands.EditMarket(MARKET, closes_ms=START_MS + 100))
+    venue.send(EditMarket(MARKET, closes_ms=START_MS + 100))
     venue.now_ms += 100
     row = send_from_inbox(venue, ORDER)
     assert (row.status, row.reason) == ("rejected", "MARKET_NOT_OPEN: market rain is closed")
-    venue.send(commands.ResumeMarket(MARKET))
+    venue.send(ResumeMarket(MARKET))
     retry = venue.send(ORDER)
     assert (retry["status"], retry["duplicate"]) == ("rejected", True)
 
@@ -91,3 +95,17 @@ def test_a_queued_order_that_reuses_an_id_leaves_the_first_reply_in_place(venue)
     first = venue.send(ORDER)
     assert send_from_inbox(venue, replace(ORDER, quantity=6)).status == "rejected"
     assert venue.send(ORDER) == first | {"duplicate": True}
+
+
+def test_fingerprints_are_those_that_format_1_stored():
+    def copy_of(text):
+        return text.encode().decode()
+
+    plain = CreateOrder("ann", "rain", "yes", 10, 60_000, client_order_id="a")
+    spelt_out = replace(plain, action=copy_of("buy"), time_in_force=copy_of("gtc"), deadline_ms=9)
+    full = CreateOrder(
+        "ann", "rain", "no", 3, 0, "buy", "market", "fok", 70_000, False, "cancel_maker", 5, 9, "b"
+    )
+    assert list(map(fingerprint_of, (plain, spelt_out, full, OnRamp("ann", 10_000, "t")))) == [
+        -3776936033163011416, -3776936033163011416, -3114664037135264138, -8087465685872551257,
+    ]  # fmt: skip

@@ -5,12 +5,15 @@ from itertools import count
 
 import msgspec
 
-from engine import commands, receipts
 from engine.exchange import Exchange
 from engine.money import UNIT
 from engine.records import Changes, Totals
+from engine.rows import merge, still_open
+from engine.rules.markets import CreateMarket
+from engine.rules.orders import AmendOrder, CancelOrder, CreateOrder
+from engine.rules.queries import GetAccount, GetDepth, GetMarket
+from engine.rules.transfers import OffRamp, OnRamp
 from persistence.redis import journal
-from persistence.sql.catch_up import merge
 
 START_MS = 1_900_000_000_000
 MARKET = "rain"
@@ -38,7 +41,7 @@ class Venue:
         self.feed = []
 
     def begin(self, message=()):
-        keys = set(map(receipts.key_of, message)) & self.receipts.keys()
+        keys = {command.receipt_key() for command in message} & self.receipts.keys()
         self.exchange.begin(self.now_ms, {key: self.receipts[key] for key in keys})
 
     def commit(self):
@@ -52,10 +55,9 @@ class Venue:
 
     def restart(self):
         """Start a new engine from nothing but the rows that the old one reported."""
-        state = journal.decode(journal.encode(self.stored))
-        # SQL returns rows in no promised order.
-        state.orders = [order for order in reversed(state.orders) if order.status == "open"]
-        state.positions = [held for held in reversed(state.positions) if not held.settled]
+        state = still_open(journal.decode(journal.encode(self.stored)))
+        state.orders.reverse()  # SQL returns rows in no promised order.
+        state.positions.reverse()
         self.exchange = Exchange(state, **self._options)
 
     def send_all(self, *message, operator=None):
@@ -74,17 +76,17 @@ class Venue:
 
     def open_market(self, payout=10, tick="0.1", market=MARKET, **terms):
         return self.send(
-            commands.CreateMarket(market, "Rain?", payout=money(payout), tick=money(tick), **terms)
+            CreateMarket(market, "Rain?", payout=money(payout), tick=money(tick), **terms)
         )
 
     def deposit(self, user, amount):
-        return self.send(commands.OnRamp(user, money(amount), f"txn-{next(self._txn_ids)}"))
+        return self.send(OnRamp(user, money(amount), f"txn-{next(self._txn_ids)}"))
 
     def withdraw(self, user, amount):
-        return self.send(commands.OffRamp(user, money(amount), f"txn-{next(self._txn_ids)}"))
+        return self.send(OffRamp(user, money(amount), f"txn-{next(self._txn_ids)}"))
 
     def buy(self, user, quantity, side, price=0, market=MARKET, **terms):
-        return self.send(commands.CreateOrder(user, market, side, quantity, money(price), **terms))
+        return self.send(CreateOrder(user, market, side, quantity, money(price), **terms))
 
     def sell(self, user, quantity, side, price=0, **terms):
         return self.buy(user, quantity, side, price, action="sell", **terms)
@@ -95,28 +97,26 @@ class Venue:
         assert self.buy(yes_buyer, quantity, "yes", yes_price)["status"] == "filled"
 
     def cancel(self, user, placed):
-        return self.send(commands.CancelOrder(user, placed["orderId"]))
+        return self.send(CancelOrder(user, placed["orderId"]))
 
     def amend(self, user, placed, price=None, quantity=None):
         price = price and money(price)
-        return self.send(
-            commands.AmendOrder(user, placed["orderId"], price=price, quantity=quantity)
-        )
+        return self.send(AmendOrder(user, placed["orderId"], price=price, quantity=quantity))
 
     def depth(self):
-        depth = self.send(commands.GetDepth(MARKET))
+        depth = self.send(GetDepth(MARKET))
         return depth["bids"], depth["asks"]
 
     def market(self):
-        return self.send(commands.GetMarket(MARKET))
+        return self.send(GetMarket(MARKET))
 
     def cash(self, user):
         """Available and locked."""
-        account = self.send(commands.GetAccount(user))
+        account = self.send(GetAccount(user))
         return Decimal(account["available"]), Decimal(account["locked"])
 
     def position(self, user):
-        (position,) = self.send(commands.GetAccount(user))["positions"]
+        (position,) = self.send(GetAccount(user))["positions"]
         return position
 
     def stored_order(self, placed):

@@ -9,6 +9,10 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import msgspec
+from sqlalchemy import MetaData, func, select
+
+from engine.rows import KINDS
 from oddsmith.local.scratch import wait_for
 from persistence.redis import journal
 from persistence.sql import schema
@@ -37,11 +41,30 @@ def holds(found, expected):
     return found == expected
 
 
-def test_format_1_opens_whole(new_exchange):
-    exchange = new_exchange(processes=())
-    exchange.store.database.engine.dispose()
-    (exchange.path / "exchange.db").unlink()
-    write_database(exchange.path / "exchange.db")
+def go_back_to_format_1(database, file):
+    """Build format 1's tables in either kind of database, and copy the data set into them."""
+    write_database(file)
+    with database.writing() as connection, closing(sqlite3.connect(file)) as source:
+        found = MetaData()
+        found.reflect(connection)
+        found.drop_all(connection)
+        schema.upgrade(connection, "1")
+        found.clear()
+        found.reflect(connection)
+        for table in found.tables.values():
+            connection.execute(table.delete())
+            rows = source.execute(f"SELECT * FROM {table.name}")
+            names = [column[0] for column in rows.description]
+            for row in rows:
+                connection.execute(table.insert(), dict(zip(names, row, strict=True)))
+            if not database.is_sqlite and (serial := table.autoincrement_column) is not None:
+                sequence = func.pg_get_serial_sequence(table.name, serial.name)
+                connection.execute(select(func.setval(sequence, func.max(serial))))
+
+
+def test_format_1_opens_whole(new_exchange, database, tmp_path):
+    exchange = new_exchange(database, processes=())
+    go_back_to_format_1(exchange.store.database, tmp_path / "format1.db")
     for words in lines_of("redis.jsonl"):
         exchange.store.redis.execute_command(*(word.encode("latin-1") for word in words))
     schema.migrate(exchange.store.database)
@@ -76,3 +99,16 @@ def test_a_journal_in_a_newer_format_is_refused(new_exchange):
     problem = wait_for(lambda: exchange.store.problems.of("matcher"), "the matcher to refuse")
     assert "in format 99" in problem
     assert "run the newer version" in problem
+
+
+def test_a_record_keeps_format_1s_fields_in_place_and_adds_only_ones_with_defaults(tmp_path):
+    """Which is what lets one decoder read the journal's older entries."""
+    write_database(tmp_path / "format1.db")
+    with closing(sqlite3.connect(tmp_path / "format1.db")) as old:
+        for record in KINDS:
+            columns = [row[1] for row in old.execute(f"PRAGMA table_info({record.storage.table})")]
+            if not record.storage.key:
+                columns = columns[:-1]
+            fields = msgspec.structs.fields(record)
+            assert [field.name for field in fields[: len(columns)]] == columns
+            assert not (columns and any(field.required for field in fields[len(columns) :]))

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from engine.errors import Refusal
 from engine.records import Balance, Changes, Trade
-from engine.rules.queries import Ledger
+from engine.rules.queries import AccountRows
 from persistence.accounts import cache
 from persistence.operations.audit.report import Report
 from persistence.redis import user_views
@@ -20,7 +20,7 @@ LIVE_PAGE_ROWS = 5000
 LIVE_PAGE_USERS = 500
 
 # Asks the leading matcher for some users' rows.
-AskMatcher = Callable[[list[str]], list[Ledger]]
+AskMatcher = Callable[[list[str]], list[AccountRows]]
 
 
 def check_account_cache(report: Report, store: Store, connection: Connection) -> None:
@@ -40,14 +40,14 @@ def check_account_cache(report: Report, store: Store, connection: Connection) ->
 
 def check_users(report: Report, store: Store, stored: Changes, ask_matcher: AskMatcher) -> None:
     """Compare the users who have not changed since the snapshot, as the matcher's `seq` shows."""
-    ledgers: defaultdict[str, Ledger] = defaultdict(lambda: (Balance(""), [], []))
-    ledgers.update({balance.user_id: (balance, [], []) for balance in stored.balances})
+    accounts: defaultdict[str, AccountRows] = defaultdict(lambda: (Balance(""), [], []))
+    accounts.update({balance.user_id: (balance, [], []) for balance in stored.balances})
     for position in stored.positions:
-        ledgers[position.user_id][1].append(position)
+        accounts[position.user_id][1].append(position)
     for order in stored.orders:
-        ledgers[order.user_id][2].append(order)
+        accounts[order.user_id][2].append(order)
 
-    for page in _pages(ledgers):
+    for page in _pages(accounts):
         # The views are read between the snapshot and the matcher, so an equal `seq` covers them.
         seen = {user_id: user_views.read_all(store.redis, user_id) for user_id in page}
         try:
@@ -55,18 +55,18 @@ def check_users(report: Report, store: Store, stored: Changes, ask_matcher: AskM
         except Refusal as refusal:
             report.live_skipped_because = refusal.message
             return
-        for ledger in live:
-            user_id = ledger[0].user_id
-            if ledger[0].seq <= ledgers[user_id][0].seq:
+        for account in live:
+            user_id = account[0].user_id
+            if account[0].seq <= accounts[user_id][0].seq:
                 report.users_compared_live += 1
-                _compare_ledgers(report, ledger, ledgers[user_id])
-                _compare_views(report, store, user_id, seen[user_id], ledgers[user_id])
+                _compare_accounts(report, account, accounts[user_id])
+                _compare_views(report, store, user_id, seen[user_id], accounts[user_id])
 
 
-def _pages(ledgers: dict[str, Ledger]) -> Iterator[list[str]]:
+def _pages(accounts: dict[str, AccountRows]) -> Iterator[list[str]]:
     page: list[str] = []
     rows = 0
-    for user_id, (_, positions, orders) in ledgers.items():
+    for user_id, (_, positions, orders) in accounts.items():
         page.append(user_id)
         rows += len(positions) + len(orders)
         if rows >= LIVE_PAGE_ROWS or len(page) >= LIVE_PAGE_USERS:
@@ -75,7 +75,7 @@ def _pages(ledgers: dict[str, Ledger]) -> Iterator[list[str]]:
     yield page
 
 
-def _compare_ledgers(report: Report, live: Ledger, stored: Ledger) -> None:
+def _compare_accounts(report: Report, live: AccountRows, stored: AccountRows) -> None:
     who = f"User {live[0].user_id}"
     report.compare_rows(who, "the matcher", live[0], stored[0])
     for label, key, found, expected in (
@@ -90,7 +90,7 @@ def _compare_ledgers(report: Report, live: Ledger, stored: Ledger) -> None:
 
 
 def _compare_views(
-    report: Report, store: Store, user_id: str, seen: user_views.UserViews, stored: Ledger
+    report: Report, store: Store, user_id: str, seen: user_views.UserViews, stored: AccountRows
 ) -> None:
     counts = Counter(order.market for order in stored[2])
     for market in sorted({*counts, *seen.active_markets}):

@@ -50,17 +50,17 @@ class Recount:
         self.faults: list[str] = []
         self._txn_ids: set[str | None] = set()
 
-    def add_events(self, events: Iterable[Trade | Movement]) -> None:
+    def add_postings(self, postings: Iterable[Trade | Movement]) -> None:
         """Trades and movements, in the order of their ids."""
-        for event in events:
-            if event.market is not None and event.market not in self.markets:
+        for posting in postings:
+            if posting.market is not None and posting.market not in self.markets:
                 self.faults.append(
-                    f"Trade or movement {event.id}: market {event.market} is missing"
+                    f"Trade or movement {posting.id}: market {posting.market} is missing"
                 )
-            elif isinstance(event, Trade):
-                self._trade(event)
+            elif isinstance(posting, Trade):
+                self._trade(posting)
             else:
-                self._movement(event)
+                self._movement(posting)
 
     def add_open_orders(self, orders: Iterable[Order]) -> None:
         for order in orders:

@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from engine.money import cash_text
-from engine.records import Record
+from engine.money import Money, cash_text, fields_of_type
+from engine.records import Record, Totals
+from engine.rows import KINDS
 
-_CASH_FIELDS = {
-    "available", "locked", "price", "yes_cost", "no_cost", "realized_pnl", "fees_paid", "fees",
-    "deposited", "withdrawn", "cash", "fee", "maker_price", "taker_price",
-}  # fmt: skip
+_CASH_FIELDS = {"cash"}.union(*(fields_of_type(record, Money) for record in (*KINDS, Totals)))
 
 
 @dataclass

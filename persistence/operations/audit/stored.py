@@ -21,17 +21,17 @@ def check(report: Report, connection: Connection, stored: Changes) -> None:
     _check_balances(report, stored, recount)
     _check_positions(report, bulk.stream(connection, Position, select(tables.positions)), recount)
     _check_markets(report, stored, recount)
-    _check_filled(report, connection, stored.totals.last_event_id)
+    _check_filled(report, connection, stored.totals.last_posting_id)
 
 
 def _recount(connection: Connection, stored: Changes) -> Recount:
     recount = Recount({market.id: market for market in stored.markets})
-    trades = select(tables.trades).where(tables.trades.c.id <= stored.totals.last_event_id)
-    events: list[Iterable[Trade | Movement]] = [
+    trades = select(tables.trades).where(tables.trades.c.id <= stored.totals.last_posting_id)
+    postings: list[Iterable[Trade | Movement]] = [
         bulk.stream(connection, Trade, trades.order_by("id")),
         bulk.stream(connection, Movement, select(tables.movements).order_by("id")),
     ]
-    recount.add_events(heapq.merge(*events, key=attrgetter("id")))
+    recount.add_postings(heapq.merge(*postings, key=attrgetter("id")))
     recount.add_open_orders(stored.orders)
     return recount
 

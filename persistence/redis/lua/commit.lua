@@ -1,4 +1,4 @@
--- Makes one message's effects durable and visible at once, if the caller still leads.
+-- Makes some commands' effects durable and visible at once, if the caller still leads.
 -- ARGV: token, lease ms, the head that the caller knows, its entry or '', format, total rows,
 -- ids in a generation; then further writes, each as its length and its words.
 -- Redis rolls nothing back, so every check comes before the first write.

@@ -1,4 +1,4 @@
--- Everything that the matcher must know before it runs a message, in one round trip.
+-- Everything that the matcher must know before it runs some commands, in one round trip.
 -- ARGV: the key that remembers this sender or task, the time in seconds, then the keys of receipts.
 local receipts = {}
 for at = 3, #ARGV do

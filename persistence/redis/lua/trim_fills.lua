@@ -1,5 +1,5 @@
 -- Drops from the filled and filler lists the trades that SQL has, a bounded number at a time.
--- ARGV: history, the id of the last such trade. Returns whether there may be more to drop.
+-- ARGV: lineage, the id of the last such trade. Returns whether there may be more to drop.
 if redis.call('HGET', 'journal:state', 'history') ~= ARGV[1] then return 0 end
 local saved, budget = tonumber(ARGV[2]), 5000
 for _, list in ipairs(redis.call('ZRANGE', 'fill_lists', 0, ARGV[2], 'BYSCORE', 'LIMIT', 0, budget)) do

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from engine.commands import SuspendUser
+from engine.rules.orders import SuspendUser
 from oddsmith.local.scratch import wait_for
 from persistence.accounts import sync
 from tests.app.steps import PASSWORD, column, faulted, has, initiate, new_key, rest

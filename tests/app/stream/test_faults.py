@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from engine.commands import CreateOrder
+from engine.rules.orders import CreateOrder
 from oddsmith.local.scratch import wait_for
 from tasks.transport.sender import Sender
 from tests.app.stream.sockets import socket_to

@@ -1,6 +1,7 @@
 import pytest
 
-from engine import commands
+from engine.rules.orders import CreateOrder
+from engine.rules.queries import GetDepth
 from tests.engine.venue import MARKET, START_MS, funded_venue, money
 
 
@@ -42,8 +43,8 @@ def test_an_order_that_clears_a_level_and_rests_there_is_one_depth_message(venue
 
 
 def test_depth_asked_for_in_mid_message_has_a_number_of_its_own(venue):
-    order = commands.CreateOrder("A", MARKET, "yes", 1, money(5))
-    _, depth, _ = venue.send_all(order, commands.GetDepth(MARKET), order)
+    order = CreateOrder("A", MARKET, "yes", 1, money(5))
+    _, depth, _ = venue.send_all(order, GetDepth(MARKET), order)
     assert (depth["seq"], depth["bids"]) == (1, [["5.0", "1"]])
     assert [(data["seq"], data["b"]) for data in said(venue, "depth")] == [
         (1, [["5.0", "1"]]),

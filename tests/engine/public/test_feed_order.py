@@ -1,5 +1,7 @@
-from engine.commands import CreateMarket, CreateOrder, OnRamp
 from engine.exchange import Exchange
+from engine.rules.markets import CreateMarket
+from engine.rules.orders import CreateOrder
+from engine.rules.transfers import OnRamp
 
 
 def test_trades_are_published_in_their_order_across_markets():

@@ -1,10 +1,11 @@
 import pytest
 
-from engine import commands
+from engine.rules.markets import CloseMarket, EditMarket, PauseMarket, ResumeMarket
+from engine.rules.settlement import PreviewSettlement, SettleMarket
 from tests.engine.venue import MARKET, START_MS, Venue, funded_venue, money
 
-PAUSE, RESUME = commands.PauseMarket(MARKET), commands.ResumeMarket(MARKET)
-CLOSE, SETTLE = commands.CloseMarket(MARKET), commands.SettleMarket(MARKET, "yes")
+PAUSE, RESUME = PauseMarket(MARKET), ResumeMarket(MARKET)
+CLOSE, SETTLE = CloseMarket(MARKET), SettleMarket(MARKET, "yes")
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_market_ids_may_not_differ_by_letter_case_alone(venue):
         ([SETTLE], "MARKET_NOT_CLOSED"),
         ([PAUSE, SETTLE], "MARKET_NOT_CLOSED"),
         ([CLOSE, SETTLE, RESUME], "ALREADY_SETTLED"),
-        ([CLOSE, SETTLE, commands.EditMarket(MARKET, title="Snow?")], "ALREADY_SETTLED"),
+        ([CLOSE, SETTLE, EditMarket(MARKET, title="Snow?")], "ALREADY_SETTLED"),
     ],
 )
 def test_a_market_moves_through_its_life_in_order(venue, steps, result):
@@ -91,10 +92,10 @@ def test_closing_cancels_resting_orders_and_reopening_drops_the_time_that_passed
 )
 def test_settlement_pays_each_side_what_the_preview_said(venue, settlement, yes_gets, no_gets):
     venue.trade("A", "B", 1, 6)
-    preview = venue.send(commands.PreviewSettlement(MARKET, **settlement))
+    preview = venue.send(PreviewSettlement(MARKET, **settlement))
     assert venue.changes is None
     assert [float(item["amount"]) for item in preview["items"]] == [yes_gets, no_gets]
-    venue.send_all(CLOSE, commands.SettleMarket(MARKET, **settlement))
+    venue.send_all(CLOSE, SettleMarket(MARKET, **settlement))
     assert (venue.cash("A"), venue.cash("B")) == ((994 + yes_gets, 0), (996 + no_gets, 0))
 
 
@@ -111,5 +112,5 @@ def test_a_second_settlement_pays_nobody(venue, again, code):
     venue.trade("A", "B", 1, 6)
     venue.send_all(CLOSE, SETTLE)
     venue.restart()
-    assert venue.send(commands.SettleMarket(MARKET, **again)).get("code") == code
+    assert venue.send(SettleMarket(MARKET, **again)).get("code") == code
     assert venue.changes is None

@@ -2,22 +2,24 @@ from decimal import Decimal
 
 import pytest
 
-from engine import commands
 from engine.money import MAX_QUANTITY
+from engine.rules.markets import CloseMarket, EditMarket, PauseMarket, ResumeMarket
+from engine.rules.orders import AmendOrder, CancelAll, CancelOrder, CreateOrder, SuspendUser
+from engine.rules.queries import GetOpenOrders
 from tests.engine.venue import MARKET, START_MS, Venue, fills, funded_venue, money
 
 
 def test_cash_for_one_order_funds_only_one_of_two_sent_together(venue):
     venue.deposit("D", 10)
-    order = commands.CreateOrder("D", MARKET, "yes", 1, money(6))
+    order = CreateOrder("D", MARKET, "yes", 1, money(6))
     first, second = venue.send_all(order, order)
     assert (first["status"], second["code"]) == ("open", "INSUFFICIENT_FUNDS")
 
 
 def test_cash_freed_by_a_cancel_funds_the_very_next_command(venue):
-    order = commands.CreateOrder("A", MARKET, "yes", 200, money(5), client_order_id="all-in")
-    cancel = commands.CancelOrder("A", client_order_id="all-in")
-    again = commands.CreateOrder("A", MARKET, "no", 250, money(4))
+    order = CreateOrder("A", MARKET, "yes", 200, money(5), client_order_id="all-in")
+    cancel = CancelOrder("A", client_order_id="all-in")
+    again = CreateOrder("A", MARKET, "no", 250, money(4))
     assert venue.send_all(order, cancel, again)[-1]["status"] == "open"
     assert venue.cash("A") == (0, 1000)
 
@@ -42,7 +44,7 @@ def test_contracts_already_offered_cannot_be_sold_again(venue):
 def test_a_price_on_a_fine_grid_is_kept_exactly(price):
     venue = funded_venue(payout=1, tick="0.001")
     venue.buy("A", 1, "yes", price)
-    (order,) = venue.send(commands.GetOpenOrders("A"))
+    (order,) = venue.send(GetOpenOrders("A"))
     assert repr(order["price"]) == price
     assert venue.cash("A")[1] == Decimal(price)
 
@@ -86,7 +88,7 @@ def test_only_an_open_order_of_the_callers_can_be_cancelled_or_amended(venue, ca
         "zero-padded": {"order_id": "0" + placed["orderId"]},
         "not a number": {"order_id": "one"},
     }.get(case, {})
-    for command in (commands.CancelOrder(**naming), commands.AmendOrder(**naming, quantity=9)):
+    for command in (CancelOrder(**naming), AmendOrder(**naming, quantity=9)):
         assert venue.send(command)["code"] == "ORDER_NOT_OPEN"
         assert venue.changes is None
 
@@ -170,9 +172,9 @@ def test_the_cap_on_open_orders_stops_only_orders_that_may_rest():
 
 
 def test_a_user_may_have_ten_thousand_open_orders(venue):
-    venue.send_all(*[commands.CreateOrder("A", MARKET, "yes", 1, money("0.1"))] * 10_000)
+    venue.send_all(*[CreateOrder("A", MARKET, "yes", 1, money("0.1"))] * 10_000)
     assert venue.depth() == ([["0.1", "10000"]], [])
-    assert len(venue.send(commands.CancelAll("A"))["orderIds"]) == 10_000
+    assert len(venue.send(CancelAll("A"))["orderIds"]) == 10_000
     assert venue.cash("A") == (1000, 0)
 
 
@@ -188,24 +190,24 @@ def test_the_largest_quantity_trades_to_the_last_unit():
 
 def test_suspension_ends_a_users_orders_and_refuses_those_that_follow(venue):
     first = venue.buy("A", 5, "yes", 5, client_order_id="first")
-    late = commands.CreateOrder("A", "rain", "yes", 1, 50_000)
-    _, refused = venue.send_all(commands.SuspendUser("A", True), late)
+    late = CreateOrder("A", "rain", "yes", 1, 50_000)
+    _, refused = venue.send_all(SuspendUser("A", True), late)
     assert (refused["code"], venue.stored_order(first).reason) == ("FORBIDDEN", "suspended")
     venue.restart()
     assert venue.send(late)["code"] == "FORBIDDEN"
     assert venue.buy("A", 5, "yes", 5, client_order_id="first")["duplicate"]
-    venue.send(commands.SuspendUser("A", False))
+    venue.send(SuspendUser("A", False))
     assert venue.send(late)["status"] == "open"
 
 
 def test_an_operators_command_that_changes_nothing_is_not_on_the_record(venue):
     placed = venue.buy("A", 5, "yes", 5)
     idle = [
-        commands.AmendOrder("A", placed["orderId"], quantity=5),
-        commands.CancelAll("B"),
-        commands.ResumeMarket("rain"),
-        commands.EditMarket("rain", title="Rain?"),
+        AmendOrder("A", placed["orderId"], quantity=5),
+        CancelAll("B"),
+        ResumeMarket("rain"),
+        EditMarket("rain", title="Rain?"),
     ]
-    twice = [commands.PauseMarket("rain"), commands.CloseMarket("rain")]
+    twice = [PauseMarket("rain"), CloseMarket("rain")]
     venue.send_all(*idle, *(command for command in twice for _ in range(2)), operator="boss")
     assert [action.type for action in venue.changes.actions] == ["PAUSE_MARKET", "CLOSE_MARKET"]

@@ -1,7 +1,8 @@
 import pytest
 
-from engine import commands
 from engine.money import MAX_CASH, MAX_STORED, UNIT
+from engine.rules.queries import GetAccount
+from engine.rules.transfers import OffRamp, OnRamp
 from tests.engine.venue import Venue
 
 
@@ -29,9 +30,9 @@ def test_deposits_stop_before_their_running_total_overflows():
 
 
 def test_an_operators_transfer_is_recorded_once_with_who_made_it():
-    venue, deposit = Venue(), commands.OnRamp("A", 25_000, "wire")
-    refused = commands.OffRamp("A", 25_001, "back")
-    venue.send_all(deposit, deposit, refused, commands.GetAccount("A"), operator="olga")
+    venue, deposit = Venue(), OnRamp("A", 25_000, "wire")
+    refused = OffRamp("A", 25_001, "back")
+    venue.send_all(deposit, deposit, refused, GetAccount("A"), operator="olga")
     (action,) = venue.stored.actions
     assert (action.operator, action.type) == ("olga", "ON_RAMP")
     assert '"amount":"2.5"' in action.detail

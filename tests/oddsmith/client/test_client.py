@@ -10,6 +10,7 @@ from engine.errors import Code
 from engine.public import replies
 from oddsmith import Client
 from oddsmith.client import errors, messages, models
+from oddsmith.client.request import Request
 from tests.harness import unique
 
 SERVER = {"app", "tasks", "persistence", "engine", "flask", "celery", "sqlalchemy", "redis"}
@@ -145,3 +146,14 @@ def test_an_unusable_url_or_key_is_refused_at_once_without_showing_the_key(url, 
     with pytest.raises(ValueError, match="must") as refused:
         Client(url, key)
     assert "secret" not in str(refused.value)
+
+
+def test_self_trade_can_be_read_back(new_trader, market):
+    trader = new_trader()
+    trader.buy(market, "yes", 1, 1, self_trade="cancel_maker")
+    assert [order.self_trade for order in trader.open_orders()] == ["cancel_maker"]
+
+
+def test_a_field_that_begins_with_event_is_spelt_like_any_other(operator):
+    with pytest.raises(errors.Invalid, match="eventName is not a known field"):
+        operator.send(Request("GET /v1/fees", dict, {"event_name": "final"}))

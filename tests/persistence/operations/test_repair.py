@@ -21,13 +21,14 @@ def test_after_redis_is_lost_the_matcher_waits_for_a_repair(new_exchange, databa
     deposit = {"userId": a.id, "amount": 5, "txnId": "once"}
     ok(exchange.operator.post("/v1/deposits", deposit))
     exchange.wait_until_saved()
-    survives, cash, depth = exchange.store.journal.position().head, a.cash(), exchange.depth(market)
+    survives, cash, depth = exchange.store.journal.progress().head, a.cash(), exchange.depth(market)
 
     # SQL gets this trade and its candle, but not the balances that go with them.
     exchange.kill("persistence")
     lost = ok(b.order(market, "yes", 9, 1))
     catch_up.save_trades(exchange.store)
-    catch_up.save_candles(exchange.store)
+    for step in catch_up.PROJECTING:
+        step(exchange.store)
     exchange.store.redis.flushall()
     exchange.start("persistence")
 

@@ -1,6 +1,6 @@
 """The matcher's Celery app, with a fault planted in the engine: orders for 13 fail half-way,
 and orders for 17 only when the message is being finished. So do the markets "jinxed" and "cursed"
-when they close.
+when they close. Orders for 19 make money.
 """
 
 from engine import matching
@@ -15,6 +15,8 @@ def _execute_then_fail(state, book, account, order, budget=None):
     fills = _execute(state, book, account, order, budget)
     if order.quantity == 13:
         raise ZeroDivisionError("planted")
+    if order.quantity == 19:
+        account.balance.available += 1
     return fills
 
 

@@ -2,7 +2,7 @@ import json
 
 from oddsmith.local.scratch import wait_for
 from tasks.monitoring.auditing import run_audit
-from tests.app.steps import from_now, message, outcomes, rest
+from tests.app.steps import buy, from_now, message, outcomes, rest
 from tests.harness import ROOT, ok, refusal
 from tests.oddsmith.commands import oddsmith
 
@@ -84,3 +84,19 @@ def test_a_poison_command_changes_nothing_and_is_refused_until_cleared(new_excha
     assert "Dead letters: 2" in cleared.stdout
     assert ok(user.order(market, "yes", 1, 13))["status"] == "open"
     assert run_audit(exchange.store).faults == []
+
+
+def test_a_command_that_makes_money_becomes_a_dead_letter_even_in_a_batch(new_exchange):
+    exchange = new_exchange(processes=())
+    run_poisoned(exchange)
+    market, user = exchange.market(), exchange.user()
+    batch = [buy(market, "yes", 1, quantity) for quantity in (1, 19, 2)]
+    for _ in range(2):
+        assert outcomes(user.post("/v1/batch", batch)) == ["UNAVAILABLE"] * 3
+    assert outcomes(user.post("/v1/batch", batch)) == [
+        "ORDER_PLACED",
+        "UNAVAILABLE",
+        "ORDER_PLACED",
+    ]
+    assert user.cash() == (997, 3)
+    assert "cash is off by 0.0001" in oddsmith("dead-letters", env=exchange.environment).stdout

@@ -93,9 +93,9 @@ def test_the_fence_stops_a_wrong_token_and_a_wrong_head(new_exchange):
     for token, head in ((rival.token, 0), (ours.token, 1)):
         with pytest.raises(Fenced):
             store.journal.commit(token, head, writes, entry)
-    assert (store.journal.position().head, store.redis.get("answer")) == (0, None)
+    assert (store.journal.progress().head, store.redis.get("answer")) == (0, None)
     store.journal.commit(ours.token, 0, writes, entry)
-    assert (store.journal.position().head, store.redis.get("answer")) == (1, b"given")
+    assert (store.journal.progress().head, store.redis.get("answer")) == (1, b"given")
 
 
 def test_with_the_matcher_down_only_initiated_orders_run_later(new_exchange):

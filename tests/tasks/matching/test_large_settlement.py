@@ -1,13 +1,16 @@
 import psutil
 from sqlalchemy import func, select
 
-from engine.commands import CloseMarket, CreateOrder, OnRamp, SettleMarket
 from engine.money import UNIT
+from engine.rules.markets import CloseMarket
+from engine.rules.orders import CreateOrder
+from engine.rules.settlement import SettleMarket
+from engine.rules.transfers import OnRamp
 from oddsmith.local.scratch import wait_for
 from persistence.redis import lease
 from persistence.sql import tables
 from tasks.monitoring.auditing import run_audit
-from tasks.transport.sender import MAX_MESSAGE_COMMANDS, Sender
+from tasks.transport.sender import MAX_ENVELOPE_COMMANDS, Sender
 from tests.harness import ok
 
 HOLDERS = 100_000
@@ -27,8 +30,8 @@ def test_settling_100_000_holders_is_one_step_that_keeps_the_lease(new_exchange)
         *(CreateOrder(f"h{n}", market, ("yes", "no")[n % 2], 1, 5 * UNIT) for n in range(HOLDERS)),
         CloseMarket(market),
     ]
-    for at in range(0, len(commands), MAX_MESSAGE_COMMANDS):
-        sender.send([(command, None) for command in commands[at : at + MAX_MESSAGE_COMMANDS]])
+    for at in range(0, len(commands), MAX_ENVELOPE_COMMANDS):
+        sender.send([(command, None) for command in commands[at : at + MAX_ENVELOPE_COMMANDS]])
     assert payouts(exchange) == 0
 
     matcher, outcomes = psutil.Process(exchange.processes["matcher"].pid), []

@@ -2,11 +2,12 @@
 
 import pytest
 
-from engine.commands import CreateOrder, GetDepth
 from engine.money import UNIT
+from engine.rules.orders import CreateOrder
+from engine.rules.queries import GetDepth
 from persistence.clock import wall_ms
-from tasks.celery_app import app_on
 from tasks.transport import envelope
+from tasks.transport.broker import app_on
 from tasks.transport.envelope import Envelope
 from tests.harness import unique
 

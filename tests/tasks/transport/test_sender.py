@@ -2,8 +2,9 @@ from queue import SimpleQueue
 
 import pytest
 
-from engine.commands import CancelAll, GetDepth
 from engine.errors import Refusal
+from engine.rules.orders import CancelAll
+from engine.rules.queries import GetDepth
 from tasks.transport import sender as sending
 from tasks.transport.sender import Sender
 

@@ -3,8 +3,6 @@
 import sqlalchemy as sa
 from alembic import op
 
-from persistence.sql import search
-
 revision = "2"
 down_revision = "1"
 
@@ -16,6 +14,8 @@ def upgrade() -> None:
     op.add_column(
         "balances", sa.Column("suspended", sa.Boolean(), nullable=False, server_default=sa.false())
     )
+    op.alter_column("cursors", "history", new_column_name="lineage")
+    op.alter_column("cursors", "last_event_id", new_column_name="last_posting_id")
     op.add_column("cursors", sa.Column("seq_base", Number, nullable=False, server_default="0"))
 
     exchange = op.create_table(
@@ -35,5 +35,3 @@ def upgrade() -> None:
         sa.Column("words", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("market"),
     )
-    markets = connection.execute(sa.text("SELECT id, title, description FROM markets"))
-    search.index(connection, markets)

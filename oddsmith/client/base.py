@@ -16,7 +16,7 @@ FIRST_PAGE = 100
 FURTHER_PAGES = 1000
 
 
-class Caller:
+class BaseClient:
     def __init__(
         self,
         url: str,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection
 
-from engine.records import Record, Trade
+from engine.records import Record, Storage, Trade
 from persistence.sql import bulk, tables
 
 LENGTHS_MS = {"1m": 60_000, "1h": 3_600_000, "1d": 86_400_000}
@@ -18,6 +18,8 @@ _MERGE = {
 
 
 class Candle(Record):
+    storage = Storage("candles", ("market", "length_ms", "start_ms"))
+
     market: str
     length_ms: int
     start_ms: int
@@ -26,6 +28,9 @@ class Candle(Record):
     low: int
     close: int
     volume: int
+
+
+table = tables.table_of(Candle)
 
 
 def add_trades(connection: Connection, trades: Iterable[Trade]) -> None:
@@ -47,4 +52,4 @@ def add_trades(connection: Connection, trades: Iterable[Trade]) -> None:
             candle.high, candle.low = max(candle.high, high), min(candle.low, low)
             candle.close = prices[-1]
             candle.volume += volume
-    bulk.upsert(connection, tables.candles, candles.values(), _MERGE)
+    bulk.upsert(connection, table, candles.values(), _MERGE)

@@ -1,8 +1,13 @@
+import ast
+
 import pytest
 
+from engine.ledger import Unbalanced, dispose
 from engine.money import MAX_STORED
-from engine.positions import dispose
 from engine.records import Position
+from engine.rules.orders import CreateOrder
+from tests.engine.venue import money
+from tests.harness import ROOT
 
 
 def holding(venue, user):
@@ -61,3 +66,46 @@ def test_realized_profit_stops_at_what_can_be_stored(limit, proceeds):
     position = Position("A", "rain", yes=1, yes_cost=50, realized_pnl=limit)
     dispose(position, 1, 0, proceeds)
     assert position.realized_pnl == limit
+
+
+def mint_cash(state):
+    state.changing_balance(state.account("A")).available += 1
+
+
+def overdraw(state):
+    balance = state.changing_balance(state.account("A"))
+    balance.available, balance.locked = -1, balance.available + balance.locked + 1
+
+
+def mint_a_contract(state):
+    state.accounts["A"].positions["rain"].yes += 1
+
+
+def oversell(state):
+    state.accounts["A"].positions["rain"].yes_locked += 11
+
+
+def lose_a_pair(state):
+    state.books["rain"].stats.open_interest -= 1
+
+
+@pytest.mark.parametrize("fault", [mint_cash, overdraw, mint_a_contract, oversell, lose_a_pair])
+def test_a_commit_that_makes_or_loses_anything_is_stopped(venue, fault):
+    venue.buy("B", 10, "no", 5)
+    venue.begin()
+    venue.exchange.apply(CreateOrder("A", "rain", "yes", 10, money(5)))
+    fault(venue.exchange.state)
+    with pytest.raises(Unbalanced):
+        venue.commit()
+
+
+def test_only_the_ledger_changes_cash_or_contracts():
+    guarded = {*Position.__struct_fields__, "available", "locked", "open_interest", "deposited"}
+    writers = {
+        path.name
+        for path in (ROOT / "engine").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if node.attr in guarded - {"market", "user_id"}
+    }
+    assert writers == {"ledger.py"}
