@@ -2,17 +2,19 @@
 
 import hmac
 import logging
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from ipaddress import IPv6Address, IPv6Network
+from typing import TypeVar
 
+from app.arrivals import Arrivals
+from app.freshness import Freshness
 from app.limits import RateLimit
 from app.lookout import Lookout
+from app.passwords import Passwords
+from app.pools import Pools
 from engine.errors import Refusal
-from engine.rules.timers import Tick
-from persistence.accounts.cache import digest_of
+from persistence.accounts.cache import Accounts, NotInMemory, User, digest_of
 from persistence.accounts.users import ROOT_OPERATOR
-from persistence.redis import inbox
 from persistence.settings import SetupError
 from persistence.store import Store
 from tasks.messages import admission
@@ -20,6 +22,8 @@ from tasks.messages.admission import Caller
 from tasks.messages.schemas import Access, Message
 from tasks.transport.envelope import Admitted
 from tasks.transport.sender import Sender
+
+T = TypeVar("T")
 
 STRONG_KEY_LENGTH = 16
 
@@ -38,31 +42,23 @@ class Desk:
             logging.getLogger(__name__).warning("ODDSMITH_OPERATOR_KEY is short enough to guess")
         self.lookout = Lookout(store)
         self.sender = Sender(store)
+        self.arrivals = Arrivals()
+        self.pools = Pools()
+        self.freshness = Freshness(store, self.sender, self.pools.redis)
+        self.passwords = Passwords(store, self.pools)
+        self._in_memory = Accounts(store.directory.from_memory, store.clock)
         self._operator_digest = digest_of(settings.operator_key)
         rate, public_rate = settings.rate_limit, settings.public_rate_limit
         self._commands = RateLimit(rate, rate, "commands a second for one user")
         self._cancels = RateLimit(rate, rate, "cancels a second for one user")
         self._strangers = RateLimit(public_rate, 2 * public_rate, "requests a second without a key")
 
-    def identify(self, secret: str) -> Caller:
+    async def identify(self, secret: str) -> Caller:
         digest = digest_of(secret)
         if hmac.compare_digest(digest, self._operator_digest):
             return _ROOT
         self.lookout.require_open()
-        directory = self.store.directory
-        key = directory.key(digest)
-        user = key and directory.user(key.user_id)
-        if not key or not user:
-            raise Refusal("UNAUTHENTICATED", "this key is unknown, revoked or expired")
-        return Caller(
-            name=user.id,
-            user_id=user.id,
-            is_operator=user.role == "operator" and not user.suspended,
-            read_only=key.kind == "read_only",
-            suspended=user.suspended,
-            key_id=key.id,
-            is_session=key.kind == "session",
-        )
+        return await self._with_accounts(_caller_with, digest)
 
     def require(self, caller: Caller | None, access: Access) -> None:
         admission.require(caller, access, self.lookout.kept.members_only)
@@ -81,19 +77,34 @@ class Desk:
     def authorize(self, caller: Caller | None, name: object) -> Message:
         return admission.authorize(caller, name, self.lookout.kept.members_only)
 
-    def admit(
+    async def admit(
         self, caller: Caller | None, address: str, message: Message, data: object
     ) -> Admitted:
-        return admission.admit(caller, message, data, self.store.directory.user, address)
+        return await self._with_accounts(_admit, caller, message, data, address)
 
-    def finish_inbox(self) -> None:
-        """Let what is in the inbox run, so that history shows it. With no matcher, it waits on."""
-        if self.store.redis.llen(inbox.KEY):
-            with suppress(Refusal):
-                self.sender.ask(Tick())
+    async def acting_for(self, caller: Caller, named: str | None) -> str:
+        return await self._with_accounts(
+            lambda accounts: admission.acting_for(caller, named, accounts.user)
+        )
 
-    def acting_for(self, caller: Caller, named: str | None) -> str:
-        return admission.acting_for(caller, named, self.store.directory.user)
+    async def user(self, user_id: str) -> User | None:
+        return await self._with_accounts(Accounts.user, user_id)
+
+    async def _with_accounts(self, work: Callable[..., T], *args: object) -> T:
+        """Run work on the accounts in memory. If it misses one, fetch that and start again."""
+        accounts, directory = self._in_memory, self.store.directory
+        fetched: dict[str, object] = {}
+        while True:
+            try:
+                return work(accounts, *args)
+            except NotInMemory as missing:
+                name = missing.name
+            record = await self.pools.cached_accounts.run(directory.from_redis, name)
+            fetched[name] = record or await self.pools.stored_accounts.run(directory.from_sql, name)
+            accounts = Accounts(
+                lambda name: fetched[name] if name in fetched else directory.from_memory(name),
+                self.store.clock,
+            )
 
     def address_of(self, peer: str, forwarded_for: str | None) -> str:
         """The client's address. Only what our own proxies added to the header is believed."""
@@ -105,6 +116,24 @@ class Desk:
         if address.startswith("["):
             return _subscriber(address[1:].partition("]")[0])
         return _subscriber(address.partition(":")[0] if address.count(":") == 1 else address)
+
+
+def _caller_with(accounts: Accounts, digest: str) -> Caller:
+    key = accounts.key(digest)
+    user = key and accounts.user(key.user_id)
+    if not key or not user:
+        raise Refusal("UNAUTHENTICATED", "this key is unknown, revoked or expired")
+    is_operator = user.role == "operator" and not user.suspended
+    return Caller(
+        user.id, user.id, is_operator, key.kind == "read_only", user.suspended, key.id,
+        key.kind == "session",
+    )  # fmt: skip
+
+
+def _admit(
+    accounts: Accounts, caller: Caller | None, message: Message, data: object, address: str
+) -> Admitted:
+    return admission.admit(caller, message, data, accounts.user, address)
 
 
 def _subscriber(address: str) -> str:

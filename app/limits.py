@@ -1,6 +1,5 @@
 """Rate limits, counted in each process, and throttles on rarer things, counted in Redis."""
 
-import threading
 import time
 
 from engine.errors import Refusal
@@ -27,7 +26,6 @@ class RateLimit:
     def __init__(self, per_second: int, burst: int, what: str) -> None:
         self._token_ns = per_second and SECOND_NS // per_second
         self._burst, self._cause = burst, f"the limit is {per_second} {what}"
-        self._lock = threading.Lock()
         self._full_at_ns: dict[str, int] = {}  # When each bucket will have refilled.
 
     def check(self, name: str) -> int:
@@ -42,11 +40,10 @@ class RateLimit:
     def spend(self, name: str, count: int = 1) -> None:
         if not self._token_ns or not count:
             return
-        with self._lock:
-            full_at_ns = self.check(name) + count * self._token_ns
-            if len(self._full_at_ns) >= MAX_TRACKED:
-                self._full_at_ns.clear()
-            self._full_at_ns[name] = full_at_ns
+        full_at_ns = self.check(name) + count * self._token_ns
+        if len(self._full_at_ns) >= MAX_TRACKED:
+            self._full_at_ns.clear()
+        self._full_at_ns[name] = full_at_ns
 
 
 class Throttle:

@@ -1,4 +1,4 @@
-"""The log of the web and stream processes."""
+"""The log of a web process."""
 
 import logging
 import random
@@ -9,8 +9,6 @@ from flask import Request
 from tasks.messages.parsing import printable
 
 REPEAT_INTERVAL_S = 1.0
-
-_logged_at: dict[object, float] = {}
 
 
 def configure() -> None:
@@ -27,10 +25,15 @@ def describe(request_id: str, request: Request, status: int) -> str:
     return f"request={request_id} {request.method} {printable(request.path)} {status}"
 
 
-def is_news(kind: object) -> bool:
-    """Whether to log an event of a kind that an outage would repeat for every request."""
-    now = time.monotonic()
-    if now - _logged_at.get(kind, -REPEAT_INTERVAL_S) < REPEAT_INTERVAL_S:
-        return False
-    _logged_at[kind] = now
-    return True
+class Repeats:
+    """Thins out log lines of a kind that an outage would repeat for every request."""
+
+    def __init__(self) -> None:
+        self._logged_at: dict[object, float] = {}
+
+    def is_news(self, kind: object) -> bool:
+        now = time.monotonic()
+        if now - self._logged_at.get(kind, -REPEAT_INTERVAL_S) < REPEAT_INTERVAL_S:
+            return False
+        self._logged_at[kind] = now
+        return True

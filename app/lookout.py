@@ -1,4 +1,4 @@
-"""Keeps a web or stream process aware of what Redis and SQL hold, so that no request need ask."""
+"""Keeps a web process aware of what Redis and SQL hold, so that no request need ask."""
 
 import logging
 import threading

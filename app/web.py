@@ -1,12 +1,11 @@
-"""The Flask app: `granian --interface wsgi --factory app.web:create_app`."""
+"""The Flask app: each route's view, and how every answer and error is written."""
 
-import gc
 import logging
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import msgspec
-from flask import Flask, Request, Response, request
+from flask import Request, Response, request
 from redis import RedisError
 from sqlalchemy.exc import InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
@@ -14,19 +13,19 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from app import logs
 from app.access import Desk
-from app.http import bodies, pages
+from app.http import pages
+from app.http.bridge import BODY, FlaskOnLoop
 from app.http.routing import Answer, Call, Route, add_fields
 from app.http.statuses import status_of
 from app.lookout import NOT_JOINED
 from app.routes import GROUPS
 from engine.errors import Refusal
 from engine.public import replies
-from persistence.settings import Settings, SetupError
+from persistence.settings import SetupError
 from persistence.sql.cursors import NotJoined
-from persistence.store import Store
 from tasks.messages import admission
 from tasks.messages.admission import Caller
-from tasks.messages.parsing import parse_json, printable
+from tasks.messages.parsing import MAX_BODY_BYTES, parse_json, printable
 from tasks.monitoring import measures
 
 # These answer even while the exchange is closed, so that an operator can learn why.
@@ -36,10 +35,8 @@ log = logging.getLogger(__name__)
 _to_json = msgspec.json.Encoder().encode
 
 
-def create_app(settings: Settings | None = None) -> Flask:
-    logs.configure()
-    desk = Desk(Store(settings or Settings.read()))
-    app = Flask(__name__)
+def create_app(desk: Desk) -> FlaskOnLoop:
+    app, repeats = FlaskOnLoop(__name__), logs.Repeats()
     app.url_map.merge_slashes = False
     for group in GROUPS:
         for route in group.all:
@@ -50,24 +47,22 @@ def create_app(settings: Settings | None = None) -> Flask:
 
     @app.errorhandler(Exception)
     def answer_error(error: Exception) -> Response:
-        return _error_response(desk, error)
+        return _error_response(desk, error, repeats)
 
-    gc.freeze()  # What is loaded by now stays, so the collector need not look at it again.
     return app
 
 
-def _view(desk: Desk, route: Route) -> Callable[..., Response]:
+def _view(desk: Desk, route: Route) -> Callable[..., Awaitable[Response]]:
     is_charged = route.schema and route.path.startswith(("/v1/", "/order/", "/readyz"))
-    is_logged = desk.settings.access_log and route.path != "/healthz"  # `up` keeps asking for it.
     is_for_health = route.path in HEALTH_PATHS
 
-    def view(**path: str) -> Response:
+    async def view(**path: str) -> Response:
         current: Request = request._get_current_object()  # type: ignore[attr-defined]
         environ = current.environ
         address = desk.address_of(environ["REMOTE_ADDR"], environ.get("HTTP_X_FORWARDED_FOR"))
         if not is_for_health:
             desk.lookout.require_open()
-        caller = _identify(desk, route, environ.get("HTTP_AUTHORIZATION"), address)
+        caller = await _identify(desk, route, environ.get("HTTP_AUTHORIZATION"), address)
         if is_charged:
             desk.charge(caller, address, (route.message,))
         try:
@@ -77,10 +72,10 @@ def _view(desk: Desk, route: Route) -> Callable[..., Response]:
             if route.schema is None:  # A batch that gets further is charged for its messages.
                 desk.charge(caller, address, (None,))
             raise
-        result = route.run(Call(desk, current, caller, address), data)
+        result = await route.run(Call(desk, current, caller, address), data)
         answer = result if isinstance(result, Answer) else Answer(result, route.status)
         request_id = logs.new_request_id()
-        if is_logged or (caller and caller.is_operator and route.method != "GET"):
+        if desk.settings.access_log or (caller and caller.is_operator and route.method != "GET"):
             who = caller.name if caller else "-"
             log.info("%s by %s", logs.describe(request_id, current, answer.status), who)
         return _respond(answer, request_id)
@@ -88,15 +83,19 @@ def _view(desk: Desk, route: Route) -> Callable[..., Response]:
     return view
 
 
-def _identify(desk: Desk, route: Route, authorization: str | None, address: str) -> Caller | None:
+async def _identify(
+    desk: Desk, route: Route, authorization: str | None, address: str
+) -> Caller | None:
     if authorization is None:
         return None
     scheme, _, key = authorization.partition(" ")
     try:
         if scheme.lower() != "bearer":
             raise admission.unauthenticated()
-        return desk.identify(key.strip())
-    except Refusal:
+        return await desk.identify(key.strip())
+    except Refusal as refusal:
+        if refusal.code == "UNAVAILABLE" and route.path != "/healthz":
+            raise
         if route.access == "open":  # An expired session must not stand in the way of signing in.
             return None
         desk.charge(None, address, (None,))
@@ -105,7 +104,9 @@ def _identify(desk: Desk, route: Route, authorization: str | None, address: str)
 
 def _data(current: Request, path: dict[str, str]) -> Any:
     """The fields from the body, the query and the path, together."""
-    body = bodies.read(current.environ)
+    body = current.environ[BODY]
+    if body is None:
+        raise Refusal("TOO_LARGE", f"a body may have at most {MAX_BODY_BYTES} bytes")
     data = parse_json(body) if body else {}
     if isinstance(data, dict):
         add_fields(data, path.items())
@@ -117,22 +118,19 @@ def _data(current: Request, path: dict[str, str]) -> Any:
 def _respond(answer: Answer, request_id: str) -> Response:
     body = answer.body if isinstance(answer.body, bytes) else _to_json(answer.body)
     headers = [("Content-Type", answer.media_type), ("X-Request-Id", request_id)]
-    # Handed over as a plain list, the body is sent in one piece and not streamed.
-    return Response([body], answer.status, headers, direct_passthrough=True)
+    return Response(body, answer.status, headers)
 
 
-def _error_response(desk: Desk, error: Exception) -> Response:
+def _error_response(desk: Desk, error: Exception, repeats: logs.Repeats) -> Response:
     refusal, status = _explain(error)
     request_id = logs.new_request_id()
-    if status == 500 or (status > 500 and request.path != "/readyz" and logs.is_news(status)):
+    if status == 500 or (status > 500 and request.path != "/readyz" and repeats.is_news(status)):
         text = f"{logs.describe(request_id, request, status)} {refusal.message}"
         log.warning("%s", text, exc_info=error if status == 500 else None)
     elif desk.settings.access_log:
         log.info("%s %s", logs.describe(request_id, request, status), refusal.code)
     desk.store.counters.add(measures.of_error("http", refusal.code))
     response = _respond(Answer({"error": replies.error(refusal).payload}, status), request_id)
-    if not bodies.skip(request.environ):
-        response.headers["Connection"] = "close"
     if status in (429, 503):
         response.headers["Retry-After"] = str(getattr(error, "retry_after_s", 1))
     elif status == 401:

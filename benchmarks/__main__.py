@@ -23,6 +23,8 @@ def _engines(figures: Figures, rounds: int) -> None:
 # Each part's usual length in seconds, and how to run it with figures, rounds and seconds.
 PARTS: dict[str, tuple[float, Callable[[Figures, int, float], None]]] = {
     "orders": (8, throughput.single_orders),
+    "users": (8, throughput.many_users),
+    "client": (4, throughput.by_the_client),
     "batches": (60, throughput.batches),
     "engines": (0, lambda figures, rounds, _: _engines(figures, rounds)),
     "scale": (8, scale.measure),

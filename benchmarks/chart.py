@@ -7,7 +7,8 @@ from benchmarks.figures import Figures
 BARS = {
     "Batch orders/s, sqlite": "Oddsmith, batches of 100, SQLite",
     "Batch orders/s, postgresql": "Oddsmith, batches of 100, PostgreSQL",
-    "WebSocket orders/s, oddsmith": "Oddsmith, WebSocket",
+    "WebSocket orders/s, pipelined": "Oddsmith, WebSocket, pipelined",
+    "WebSocket orders/s, one in flight": "Oddsmith, WebSocket, one in flight",
     "HTTP orders/s, matching-engine": "matching-engine, HTTP",
     "HTTP orders/s, oddsmith": "Oddsmith, HTTP",
     "HTTP orders/s, textbook": "Textbook Celery, HTTP",

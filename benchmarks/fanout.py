@@ -73,7 +73,7 @@ async def _drive(figures: Figures, venue: venues.Oddsmith, seconds: float) -> No
     subscribers = [_Subscriber(delays_ms) for _ in range(SUBSCRIBERS)]
     traders = [_Trader(load.ws_frame({"method": "auth", "key": key})) for key in venue.keys]
     for client in (*traders, *subscribers):
-        await load.connect(client, venue.exchange.port("stream"))
+        await load.connect(client, venue.exchange.port("web"))
     await _until(lambda: all(subscriber.expected[b"depth"] for subscriber in subscribers))
 
     orders = flow.crossing_flow(int(ORDERS_PER_SECOND * seconds), TRADERS, seed=0)

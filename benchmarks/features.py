@@ -103,7 +103,7 @@ def _time_reads(note: Note, venue: Oddsmith) -> None:
 
 
 def _time_socket(note: Note, venue: Oddsmith) -> None:
-    with connect(venue.exchange.url("stream"), proxy=None, max_size=None) as socket:
+    with connect(venue.exchange.stream_url(), proxy=None, max_size=None) as socket:
 
         def ask(awaited: str, **message: object) -> None:
             socket.send(json.dumps(message))

@@ -26,7 +26,6 @@ class Settings:
     operator_key: str = field(repr=False)
     flower_password: str = field(repr=False)
     stream_url: str
-    stream_port: int
     flower_url: str
     rate_limit: int
     public_rate_limit: int
@@ -73,7 +72,6 @@ class Settings:
             operator_key=text("OPERATOR_KEY"),
             flower_password=text("FLOWER_PASSWORD"),
             stream_url=text("STREAM_URL"),
-            stream_port=number("STREAM_PORT", 8001),
             flower_url=text("FLOWER_URL"),
             rate_limit=rate_limit,
             public_rate_limit=number("PUBLIC_RATE_LIMIT", 200) if rate_limit else 0,

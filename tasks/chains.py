@@ -12,7 +12,6 @@ from celery import Celery, chain
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from engine.errors import Refusal
 from persistence.sql import catch_up
 from persistence.store import STORE_ERRORS, Store
 from tasks.monitoring import status
@@ -23,7 +22,6 @@ PAUSE_S = 0.5
 # With this many rows waiting, rounds follow each other closely.
 BUSY_ROWS, BUSY_PAUSE_S = 50_000, 0.05
 HURRY = "hurry"
-READ_WAIT_S = 3.0
 
 Run = Callable[[Store], int | None]
 
@@ -91,14 +89,6 @@ class Chains:
         store.redis.blpop(HURRY, BUSY_PAUSE_S if can_hurry else PAUSE_S)
 
 
-def wait_for_database(store: Store) -> None:
-    """Return once SQL has everything that was acknowledged before this call."""
-    progress = store.journal.progress()
-    head, give_up_at, pause_s = progress.head, time.monotonic() + READ_WAIT_S, 0.005
-    while progress.saved < head:
-        if time.monotonic() > give_up_at:
-            raise Refusal("UNAVAILABLE", "the database is behind; try again shortly")
-        store.redis.pipeline().lpush(HURRY, 1).ltrim(HURRY, 0, 0).execute()
-        time.sleep(pause_s)
-        pause_s = min(pause_s * 1.3, 0.1)
-        progress = store.journal.progress()
+def hurry(store: Store) -> None:
+    """Ask for the next round now, since a reader is waiting."""
+    store.redis.pipeline().lpush(HURRY, 1).ltrim(HURRY, 0, 0).execute()

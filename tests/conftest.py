@@ -17,7 +17,7 @@ def shared_exchange():
 
         @cache
         def on(database):
-            exchange = exits.enter_context(Exchange(database)).run(*CORE, "stream")
+            exchange = exits.enter_context(Exchange(database)).run(*CORE)
             exchange.celery = exchange.celery_setup()
             return exchange
 
@@ -59,3 +59,23 @@ def new_exchange():
             return exchange.run(*processes) if processes else exchange
 
         yield make
+
+
+@pytest.fixture
+def market(exchange):
+    return exchange.market()
+
+
+@pytest.fixture
+def alice(exchange):
+    return exchange.user()
+
+
+@pytest.fixture
+def bob(exchange):
+    return exchange.user()
+
+
+@pytest.fixture
+def carol(exchange):
+    return exchange.user()

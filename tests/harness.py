@@ -11,6 +11,9 @@ from tests.nodes import celery_setup_of
 
 ROOT = Path(__file__).parents[1]
 
+# A second web process that clients are sent to for streams, so that they can fail by themselves.
+GATEWAY = "web.gateway"
+
 _numbers = itertools.count(1)
 
 
@@ -82,10 +85,21 @@ class Exchange(ScratchExchange):
         self.operator = Caller(self.http, self.operator_key)
         return self
 
+    def start(self, *names):
+        if GATEWAY in names:
+            self.environment["ODDSMITH_STREAM_URL"] = super().stream_url(GATEWAY)
+        super().start(*names)
+
+    def stream_url(self, name=None):
+        return super().stream_url(name or (GATEWAY if GATEWAY in self.processes else "web"))
+
     def run(self, *names):
         """Start processes, and wait until a command gets through."""
         self.start(*names)
         self.wait_until_ready()
+        for name in names:
+            if name.startswith("web."):
+                self.wait_until_ready(name)
         return self
 
     def celery_setup(self):

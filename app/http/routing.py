@@ -1,6 +1,6 @@
 """How a route is declared: once, for its permission, its checks and its OpenAPI entry."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,16 +9,19 @@ from flask import Request
 from sqlalchemy import Connection
 
 from app.access import Desk
+from app.http.bridge import ARRIVED_AT
+from app.pools import Commit
+from engine.commands import Command
 from engine.errors import invalid
+from persistence.accounts import users
 from persistence.reads.paging import Window
 from persistence.sql import cursors
-from tasks import chains
 from tasks.messages import admission
 from tasks.messages.admission import Caller
 from tasks.messages.fields import Whole
 from tasks.messages.parsing import Schema, load, printable
 from tasks.messages.schemas import MESSAGES, Access, Message, Nothing, page_size
-from tasks.transport.envelope import Admitted
+from tasks.transport.envelope import Admitted, RawReply
 
 T = TypeVar("T")
 Handler = Callable[..., Any]
@@ -53,16 +56,39 @@ class Call:
         caller = self.caller_or_none
         return caller.name if caller and caller.is_operator else None
 
-    def acting_for(self, named: str | None) -> str:
-        return self.desk.acting_for(self.caller, named)
+    async def acting_for(self, named: str | None) -> str:
+        return await self.desk.acting_for(self.caller, named)
 
-    def read_fresh(self, query: Callable[[Connection], T]) -> T:
+    async def send(self, commands: list[Admitted]) -> list[RawReply]:
+        return await self.desk.sender.deliver(commands, self.request.environ[ARRIVED_AT])
+
+    async def ask(self, command: Command) -> msgspec.Raw:
+        """For the route's own use. Its refusal is raised."""
+        return (await self.send([(command, None)]))[0].result()
+
+    async def read(self, query: Callable[[Connection], T]) -> T:
+        store = self.desk.store
+
+        def work() -> T:
+            with store.database.reading() as connection:
+                cursors.read_joined(connection, store.journal)
+                return query(connection)
+
+        return await self.desk.pools.reads.run(work)
+
+    async def read_fresh(self, query: Callable[[Connection], T]) -> T:
         """Run a query once SQL has everything acknowledged before this request."""
-        self.desk.finish_inbox()
-        chains.wait_for_database(self.desk.store)
-        with self.desk.store.database.reading() as connection:
-            cursors.read_joined(connection, self.desk.store.journal)
-            return query(connection)
+        await self.desk.freshness.sql_has_caught_up()
+        return await self.read(query)
+
+    async def edit(self, operator: str | None, change: Callable[[users.Edit], T]) -> T:
+        """Change users and keys in one transaction, on the record if an operator is named."""
+
+        def work(commit: Commit) -> T:
+            with users.editing(self.desk.store, operator, commit) as edit:
+                return change(edit)
+
+        return await self.desk.pools.edits.change(work)
 
 
 @dataclass(frozen=True)
@@ -74,7 +100,7 @@ class Route:
     schema: type[Schema] | None  # None if the body is a list of messages.
     reply: Any
     status: int
-    run: Callable[[Call, Any], object]
+    run: Callable[[Call, Any], Awaitable[object]]
     message: str | None = None
 
     @property
@@ -118,13 +144,13 @@ class Routes:
         schema: type[Schema] | None = Nothing,
         status: int = 200,
     ) -> Callable[[Handler], Handler]:
-        """Route "METHOD /path" to a handler that takes the checked fields as keywords.
+        """Route "METHOD /path" to a coroutine that takes the checked fields as keywords.
 
         Its docstring is the route's summary. `limit` and `cursor` arrive together as `window`.
         """
 
         def register(handler: Handler) -> Handler:
-            def run(call: Call, data: Any) -> object:
+            def run(call: Call, data: Any) -> Any:
                 if schema is None:
                     return handler(call, data)
                 fields = load(schema, data)
@@ -141,8 +167,8 @@ class Routes:
     def message(self, line: str, name: str, summary: str, status: int = 200) -> None:
         """Route "METHOD /path" to one message, and answer with its payload."""
 
-        def send(call: Call, admitted: Admitted) -> object:
-            payload = call.desk.sender.send([admitted])[0].result()
+        async def send(call: Call, admitted: Admitted) -> object:
+            payload = (await call.send([admitted]))[0].result()
             if status == 201 and _decode_duplicate(payload).duplicate:
                 return Answer(payload, 200)
             return payload
@@ -156,10 +182,9 @@ class Routes:
         """Route "METHOD /path" to a handler that takes a message's admitted command."""
 
         def register(handler: Handler) -> Handler:
-            def run(call: Call, data: Any) -> object:
-                return handler(
-                    call, call.desk.admit(call.caller_or_none, call.address, message, data)
-                )
+            async def run(call: Call, data: Any) -> object:
+                admitted = await call.desk.admit(call.caller_or_none, call.address, message, data)
+                return await handler(call, admitted)
 
             self._add(
                 line,

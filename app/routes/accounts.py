@@ -21,10 +21,12 @@ class PositionFilter(schemas.ForUser):
 
 
 @routes.add("GET /v1/positions", "user", Page[replies.Position], PositionFilter)
-def list_positions(call: Call, user_id: str | None = None, **paging: Any) -> Page[replies.Position]:
+async def list_positions(
+    call: Call, user_id: str | None = None, **paging: Any
+) -> Page[replies.Position]:
     """Every position that you have had, settled ones too, in order of market id."""
-    owner = call.acting_for(user_id)
-    return call.read_fresh(lambda sql: history.positions(sql, owner, **paging))
+    owner = await call.acting_for(user_id)
+    return await call.read_fresh(lambda sql: history.positions(sql, owner, **paging))
 
 
 class StatementFilter(Paged, schemas.ForUser):
@@ -32,12 +34,12 @@ class StatementFilter(Paged, schemas.ForUser):
 
 
 @routes.add("GET /v1/statement", "user", Page[history.StatementLine], StatementFilter)
-def statement(
+async def statement(
     call: Call, window: Window, user_id: str | None = None
 ) -> Page[history.StatementLine]:
     """Every movement of your cash, newest first. The amounts sum to available + locked."""
-    owner = call.acting_for(user_id)
-    return call.read_fresh(lambda sql: history.statement(sql, owner, window))
+    owner = await call.acting_for(user_id)
+    return await call.read_fresh(lambda sql: history.statement(sql, owner, window))
 
 
 routes.message("POST /v1/deposits", "ON_RAMP", "Add to a user's cash.", 201)
@@ -47,6 +49,6 @@ routes.message("POST /v1/fees/withdrawals", "WITHDRAW_FEES", "Withdraw fees.", 2
 
 
 @routes.add("GET /v1/fees/withdrawals", "operator", Page[history.StatementLine], Paged)
-def list_fee_withdrawals(call: Call, window: Window) -> Page[history.StatementLine]:
+async def list_fee_withdrawals(call: Call, window: Window) -> Page[history.StatementLine]:
     """Withdrawals of fees, newest first."""
-    return call.read_fresh(lambda sql: history.statement(sql, FEE_ACCOUNT, window))
+    return await call.read_fresh(lambda sql: history.statement(sql, FEE_ACCOUNT, window))

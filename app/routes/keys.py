@@ -5,7 +5,6 @@ from operator import attrgetter
 
 import msgspec
 
-from app import passwords
 from app.http.routing import Call, Paged, Routes
 from app.routes.users import OneUser
 from engine.errors import Refusal
@@ -51,36 +50,37 @@ class SignIn(OneUser):
 
 
 @routes.add("POST /v1/sessions", "open", Session, SignIn, status=201)
-def sign_in(call: Call, user_id: str, password: str) -> Session:
+async def sign_in(call: Call, user_id: str, password: str) -> Session:
     """Sign in. The reply's key works like any other, until it expires."""
     wrong = Refusal("UNAUTHENTICATED", "the user id or the password is wrong")
-    store = call.desk.store
-    login = passwords.verify(store, user_id, password, call.address)
+    login = await call.desk.passwords.verify(user_id, password, call.address)
     if not login:
         raise wrong
-    expires_ms = store.clock.now_ms() + call.desk.settings.session_hours * 3_600_000
-    with users.editing(store, None) as edit:
+    expires_ms = call.desk.store.clock.now_ms() + call.desk.settings.session_hours * 3_600_000
+
+    def open_session(edit: users.Edit) -> str:
         if not edit.has_password(*login):  # A reset came while it was being checked.
             raise wrong
-        secret, _ = edit.create_key(login.user_id, "session", expires_ms=expires_ms)
-    return Session(login.user_id, secret, moment(expires_ms))
+        return edit.create_key(login.user_id, "session", expires_ms=expires_ms)[0]
+
+    return Session(login.user_id, await call.edit(None, open_session), moment(expires_ms))
 
 
 @routes.add("GET /v1/sessions", "user", Identity)
-def who_am_i(call: Call) -> Identity:
+async def who_am_i(call: Call) -> Identity:
     """Whose key this is, and what it may do."""
     caller = call.caller
     return Identity(caller.user_id, caller.is_operator, caller.read_only, caller.suspended)
 
 
 @routes.add("DELETE /v1/sessions", "user", Key)
-def sign_out(call: Call) -> Key:
+async def sign_out(call: Call) -> Key:
     """End the session that sends this."""
     caller = call.caller
     if not (caller.is_session and caller.user_id and caller.key_id):
         raise Refusal("FORBIDDEN", "this key is not a session; revoke it under /v1/keys")
-    with users.editing(call.desk.store, None) as edit:
-        return _show_key(edit.revoke_key(caller.user_id, caller.key_id))
+    user_id, key_id = caller.user_id, caller.key_id
+    return _show_key(await call.edit(None, lambda edit: edit.revoke_key(user_id, key_id)))
 
 
 class CreateKey(ForUser):
@@ -89,13 +89,12 @@ class CreateKey(ForUser):
 
 
 @routes.add("POST /v1/keys", "user", NewKey, CreateKey, status=201)
-def create_key(
+async def create_key(
     call: Call, user_id: str | None = None, kind: KeyKind = "full", label: str = ""
 ) -> NewKey:
     """Make an API key. It is shown once."""
-    owner, operator = _key_owner(call, user_id)
-    with users.editing(call.desk.store, operator) as edit:
-        secret, key = edit.create_key(owner, kind, label)
+    owner, operator = await _key_owner(call, user_id)
+    secret, key = await call.edit(operator, lambda edit: edit.create_key(owner, kind, label))
     return NewKey(**msgspec.structs.asdict(_show_key(key)), api_key=secret)
 
 
@@ -104,12 +103,12 @@ class KeyFilter(Paged, ForUser):
 
 
 @routes.add("GET /v1/keys", "user", Page[Key], KeyFilter)
-def list_keys(call: Call, window: Window, user_id: str | None = None) -> Page[Key]:
+async def list_keys(call: Call, window: Window, user_id: str | None = None) -> Page[Key]:
     """Your working keys and sessions, newest first."""
-    live = users.live_keys(call.acting_for(user_id), call.desk.store.clock.now_ms())
+    live = users.live_keys(await call.acting_for(user_id), call.desk.store.clock.now_ms())
     query = window.of(live, tables.keys.c.id)
-    with call.desk.store.database.reading() as connection:
-        return window.page(bulk.read(connection, cache.Key, query), attrgetter("id"), _show_key)
+    rows = await call.read(lambda sql: bulk.read(sql, cache.Key, query))
+    return window.page(rows, attrgetter("id"), _show_key)
 
 
 class OneKey(ForUser):
@@ -117,17 +116,16 @@ class OneKey(ForUser):
 
 
 @routes.add("DELETE /v1/keys/{keyId}", "user", Key, OneKey)
-def revoke_key(call: Call, key_id: int, user_id: str | None = None) -> Key:
+async def revoke_key(call: Call, key_id: int, user_id: str | None = None) -> Key:
     """Revoke a key or a session. It stops working everywhere within 2 seconds."""
-    owner, operator = _key_owner(call, user_id)
-    with users.editing(call.desk.store, operator) as edit:
-        return _show_key(edit.revoke_key(owner, key_id))
+    owner, operator = await _key_owner(call, user_id)
+    return _show_key(await call.edit(operator, lambda edit: edit.revoke_key(owner, key_id)))
 
 
-def _key_owner(call: Call, user_id: str | None) -> tuple[str, str | None]:
+async def _key_owner(call: Call, user_id: str | None) -> tuple[str, str | None]:
     """Whose keys are being changed, and the operator to record if they are another's."""
     admission.require_writer(call.caller)
-    owner = call.acting_for(user_id)
+    owner = await call.acting_for(user_id)
     return owner, None if owner == call.caller.user_id else call.operator
 
 

@@ -21,9 +21,9 @@ class MarketFilter(Paged):
 
 
 @routes.add("GET /v1/markets", "public", Page[Market], MarketFilter)
-def list_markets(call: Call, **filters: Any) -> Page[Market]:
+async def list_markets(call: Call, **filters: Any) -> Page[Market]:
     """Markets, newest first."""
-    return call.read_fresh(lambda sql: market_data.markets(sql, **filters))
+    return await call.read_fresh(lambda sql: market_data.markets(sql, **filters))
 
 
 routes.message("GET /v1/markets/{market}", "GET_MARKET", "One market, with its statistics.")
@@ -39,9 +39,9 @@ class TradeFilter(Paged, ForMarket):
 
 
 @routes.add("GET /v1/markets/{market}/trades", "public", Page[replies.Trade], TradeFilter)
-def list_trades(call: Call, **filters: Any) -> Page[replies.Trade]:
+async def list_trades(call: Call, **filters: Any) -> Page[replies.Trade]:
     """A market's trades in YES prices, newest first."""
-    return call.read_fresh(lambda sql: market_data.trades(sql, **filters))
+    return await call.read_fresh(lambda sql: market_data.trades(sql, **filters))
 
 
 class CandleFilter(TradeFilter):
@@ -49,9 +49,9 @@ class CandleFilter(TradeFilter):
 
 
 @routes.add("GET /v1/markets/{market}/candles", "public", Page[market_data.Candle], CandleFilter)
-def list_candles(call: Call, **filters: Any) -> Page[market_data.Candle]:
+async def list_candles(call: Call, **filters: Any) -> Page[market_data.Candle]:
     """A market's candles in YES prices, newest first. A period with no trade has none."""
-    return call.read_fresh(lambda sql: market_data.price_candles(sql, **filters))
+    return await call.read_fresh(lambda sql: market_data.price_candles(sql, **filters))
 
 
 routes.message("POST /v1/markets", "CREATE_MARKET", "Create a market.", 201)

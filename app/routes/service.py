@@ -1,11 +1,11 @@
 """About the exchange itself: its limits and its health."""
 
-import re
 from importlib.metadata import version
 
 from flask import Request
 
 from app.http import metrics
+from app.http.connections import STREAM_PATH
 from app.http.routing import Answer, Call, Routes
 from app.limits import MAX_BATCH
 from engine import money
@@ -46,13 +46,18 @@ class Health(Payload):
 
 
 def stream_url(settings: Settings, request: Request) -> str:
-    """Unless it is set, the gateway is taken to be on the host that the client used."""
-    host = re.sub(r":[0-9]*$", "", request.host) or "127.0.0.1"
-    return settings.stream_url or f"ws://{host}:{settings.stream_port}/"
+    """Unless it is set, it is the address that the client used, as any proxy has reported that."""
+    scheme, host = (
+        request.headers.get(name, "").partition(",")[0].strip()
+        for name in ("X-Forwarded-Proto", "X-Forwarded-Host")
+    )
+    # These need no trust: a caller who lies in them misleads nobody else.
+    address = f"{'wss' if scheme == 'https' else 'ws'}://{host or request.host}"
+    return settings.stream_url or address + STREAM_PATH
 
 
 @routes.add("GET /v1/exchange", "open", Exchange)
-def describe_exchange(call: Call) -> Exchange:
+async def describe_exchange(call: Call) -> Exchange:
     """The version, the WebSocket address and the limits. A rate of 0 means no limit."""
     settings = call.desk.settings
     return Exchange(
@@ -75,25 +80,26 @@ def describe_exchange(call: Call) -> Exchange:
 
 
 @routes.add("GET /healthz", "open", Health)
-def is_alive(call: Call) -> Health:
+async def is_alive(call: Call) -> Health:
     """Answers whenever this web process is running."""
     return Health()
 
 
 @routes.add("GET /readyz", "open", Health)
-def is_ready(call: Call) -> Health:
+async def is_ready(call: Call) -> Health:
     """Answers 200 only when a command gets through the matcher."""
-    call.desk.sender.ask(Tick())
+    await call.ask(Tick())
     return Health()
 
 
 @routes.add("GET /v1/status", "operator", status.Status)
-def read_status(call: Call) -> status.Status:
+async def read_status(call: Call) -> status.Status:
     """The leading matcher, queue lengths, database lag, and rates over the last 10 seconds."""
-    return status.read(call.desk.store, call.desk.sender)
+    return await call.desk.pools.status.run(status.read, call.desk.store, call.desk.sender)
 
 
 @routes.add("GET /metrics", "operator", str)
-def read_metrics(call: Call) -> Answer:
+async def read_metrics(call: Call) -> Answer:
     """Every process's counts and the exchange's gauges, for Prometheus."""
-    return Answer(metrics.render(call.desk), 200, metrics.MEDIA_TYPE)
+    text = await call.desk.pools.status.run(metrics.render, call.desk)
+    return Answer(text, 200, metrics.MEDIA_TYPE)

@@ -7,6 +7,7 @@ from redis import RedisError
 
 from app.http.routing import Call, Paged, Routes, add_fields
 from app.limits import MAX_BATCH
+from app.pools import Commit
 from engine.errors import Refusal, invalid
 from engine.public import replies
 from engine.records import OrderStatus
@@ -38,7 +39,7 @@ routes.message("GET /v1/orders/open", "GET_OPEN_ORDERS", "Your open orders, olde
 
 
 @routes.add("POST /v1/batch", "user", list[replies.Reply], schema=None)
-def batch(call: Call, items: Any) -> list[RawReply]:
+async def batch(call: Call, items: Any) -> list[RawReply]:
     """Run up to 500 messages in order, with nothing between them. A refusal stops no other."""
     listed = items if isinstance(items, list) and len(items) <= MAX_BATCH else []
     names = [item.get("type") if type(item) is dict else None for item in listed]
@@ -49,7 +50,7 @@ def batch(call: Call, items: Any) -> list[RawReply]:
         raise Refusal("TOO_LARGE", f"a batch may have at most {MAX_BATCH} messages")
     query = load(schemas.ForUser, add_fields({}, call.request.args.items(multi=True)))
     if query:
-        user_id = call.acting_for(query["user_id"])
+        user_id = await call.acting_for(query["user_id"])
         for name, item in zip(names, items, strict=True):
             _name_user(name, item, user_id)
 
@@ -59,10 +60,10 @@ def batch(call: Call, items: Any) -> list[RawReply]:
         try:
             data = data_of(item)
             message = call.desk.authorize(call.caller, name)
-            commands.append(call.desk.admit(call.caller, call.address, message, data))
+            commands.append(await call.desk.admit(call.caller, call.address, message, data))
         except Refusal as refusal:
             refusals[index] = envelope.refused(refusal)
-    answers = call.desk.sender.send(commands) if commands else []
+    answers = await call.send(commands) if commands else []
     for index, answer in refusals.items():
         answers.insert(index, answer)
     return answers
@@ -123,15 +124,20 @@ class Initiated(replies.Payload):
 
 
 @routes.admitting("POST /order/initiate", Message(CreateOrder, Initiate, "user"), Initiated, 201)
-def initiate(call: Call, admitted: tuple[CreateOrder, str | None]) -> Initiated:
+async def initiate(call: Call, admitted: tuple[CreateOrder, str | None]) -> Initiated:
     """Queue an order durably and return at once. Find its result by its clientOrderId."""
     order = admitted[0]
     client_order_id = str(order.client_order_id)
-    user = call.desk.store.directory.user(order.user_id)
+    user = await call.desk.user(order.user_id)
     if user and user.suspended:  # The engine would refuse it too, but nobody would be waiting.
         raise orders.suspended(user.id)
-    try:
+
+    def accept(commit: Commit) -> None:
+        commit()
         call.desk.store.inbox.accept(admitted)
+
+    try:
+        await call.desk.pools.inbox.change(accept)
     except RedisError as error:
         if redis_server.never_arrived(error):
             raise
@@ -147,12 +153,12 @@ class OrderFilter(Paged, schemas.ForUserInMarket):
 
 
 @routes.add("GET /v1/orders", "user", Page[replies.Order], OrderFilter)
-def list_orders(
+async def list_orders(
     call: Call, window: Window, user_id: str | None = None, **filters: Any
 ) -> Page[replies.Order]:
     """Your orders, newest first."""
-    owner = call.acting_for(user_id)
-    return call.read_fresh(lambda sql: history.orders(sql, owner, window, **filters))
+    owner = await call.acting_for(user_id)
+    return await call.read_fresh(lambda sql: history.orders(sql, owner, window, **filters))
 
 
 class OneOrder(schemas.ForUser):
@@ -160,12 +166,14 @@ class OneOrder(schemas.ForUser):
 
 
 @routes.add("GET /v1/orders/{orderId}", "user", history.OrderWithFills, OneOrder)
-def get_order(call: Call, order_id: str, user_id: str | None = None) -> history.OrderWithFills:
+async def get_order(
+    call: Call, order_id: str, user_id: str | None = None
+) -> history.OrderWithFills:
     """One order, with its first 1,000 fills."""
-    owner = None if call.caller.is_operator and not user_id else call.acting_for(user_id)
+    owner = None if call.caller.is_operator and not user_id else await call.acting_for(user_id)
     order = None
     if order_id.isdecimal() and len(order_id) <= 18:
-        order = call.read_fresh(lambda sql: history.order(sql, int(order_id)))
+        order = await call.read_fresh(lambda sql: history.order(sql, int(order_id)))
     if order is None or order.order_id != order_id or owner not in (None, order.user_id):
         raise Refusal("NOT_FOUND", "you have no order with this id")
     return order
@@ -176,16 +184,16 @@ class FillFilter(Paged, schemas.ForUserInMarket):
 
 
 @routes.add("GET /v1/fills", "user", Page[replies.Fill], FillFilter)
-def list_fills(
+async def list_fills(
     call: Call, window: Window, user_id: str | None = None, **filters: Any
 ) -> Page[replies.Fill]:
     """Your fills, newest first. They are complete however far the database is behind."""
-    owner = call.acting_for(user_id)
-    call.desk.finish_inbox()
-    page = history.fills(call.desk.store, owner, window, **filters)
-    if not page.items and (market := filters.get("market")):
-        with call.desk.store.database.reading() as connection:
-            is_saved = market_data.has_market(connection, market)
-        if not is_saved:
-            call.desk.sender.ask(GetMarket(market))  # It is too new for SQL, or there is none.
+    owner = await call.acting_for(user_id)
+    await call.desk.freshness.inbox_has_run()
+    page = await call.desk.pools.reads.run(
+        lambda: history.fills(call.desk.store, owner, window, **filters)
+    )
+    market = None if page.items else filters.get("market")
+    if market and not await call.read(lambda sql: market_data.has_market(sql, market)):
+        await call.ask(GetMarket(market))  # It is too new for SQL, or there is none.
     return page

@@ -6,7 +6,6 @@ from typing import Any, get_args
 
 import msgspec
 
-from app import passwords
 from app.http.routing import Call, Paged, Routes
 from app.limits import Throttle
 from engine.errors import Refusal, invalid
@@ -58,7 +57,7 @@ class CreateUser(OneUser):
 
 
 @routes.add("POST /v1/users", "open", NewUser, CreateUser, status=201)
-def create_user(
+async def create_user(
     call: Call,
     user_id: str,
     password: str | None = None,
@@ -77,18 +76,20 @@ def create_user(
         throttle = Throttle(
             store, "sign-ups", {f"sign_ups:{call.address}": MAX_SIGN_UPS_BY_ADDRESS}
         )
-        throttle.check()
-    password_hash = passwords.hash_password(password) if password else None
-    with users.editing(store, call.operator) as edit:
+        await call.desk.pools.redis.run(throttle.check)
+    password_hash = await call.desk.passwords.hash(password) if password else None
+
+    def create(edit: users.Edit) -> NewUser:
         if throttle:  # Only now, so that tries during an outage do not count.
             throttle.count()
         edit.create_user(user_id, password_hash, role)
         secret = edit.create_key(user_id, "full", "first key")[0] if with_key else None
         if settings.starting_balance:
-            # Before the commit, so that no user is left without it; its id makes it happen once.
             gift = OnRamp(user_id, settings.starting_balance, f"starting-balance:{user_id}")
-            store.inbox.accept((gift, None))
-    return NewUser(user_id, secret)
+            edit.commands.append(gift)
+        return NewUser(user_id, secret)
+
+    return await call.edit(call.operator, create)
 
 
 class UserFilter(Paged):
@@ -96,10 +97,11 @@ class UserFilter(Paged):
 
 
 @routes.add("GET /v1/users", "operator", Page[User], UserFilter)
-def list_users(call: Call, window: Window, q: str = "") -> Page[User]:
+async def list_users(call: Call, window: Window, q: str = "") -> Page[User]:
     """Users, newest first."""
-    with call.desk.store.database.reading() as connection:
-        return window.page(users.search(connection, window, q), attrgetter("number"), _show_user)
+    return await call.read(
+        lambda sql: window.page(users.search(sql, window, q), attrgetter("number"), _show_user)
+    )
 
 
 class ChangeUser(OneUser):
@@ -112,11 +114,10 @@ class ChangeUser(OneUser):
 
 
 @routes.add("PATCH /v1/users/{userId}", "operator", User, ChangeUser)
-def change_user(call: Call, user_id: str, **changes: Any) -> User:
+async def change_user(call: Call, user_id: str, **changes: Any) -> User:
     """Give or take the operator's role, or suspend or restore a user."""
     admission.require_writer(call.caller)
-    with users.editing(call.desk.store, call.operator) as edit:
-        user = edit.change_user(user_id, **changes)
+    user = await call.edit(call.operator, lambda edit: edit.change_user(user_id, **changes))
     call.desk.sender.wake_matcher()  # A suspension waits in its inbox.
     return _show_user(user)
 
@@ -127,35 +128,38 @@ class SetPassword(OneUser):
 
 
 @routes.add("PUT /v1/users/{userId}/password", "user", dict, SetPassword)
-def set_password(
+async def set_password(
     call: Call, user_id: str, password: str, current_password: str = ""
 ) -> dict[str, str]:
     """Change your password, or as an operator reset a user's. Their other sessions end."""
     store, caller = call.desk.store, call.caller
     admission.require_writer(caller)
-    user_id = call.acting_for(user_id)
+    user_id = await call.acting_for(user_id)
     is_own = user_id == caller.user_id
     wrong = Refusal("FORBIDDEN", "currentPassword is wrong")
-    current = users.login_of(store, user_id) if is_own else None
-    if current and not passwords.verify(store, user_id, current_password, call.address):
+    current = await call.desk.pools.reads.run(users.login_of, store, user_id) if is_own else None
+    if current and not await call.desk.passwords.verify(user_id, current_password, call.address):
         raise wrong
-    password_hash = passwords.hash_password(password)
-    with users.editing(store, None if is_own else call.operator) as edit:
+    password_hash = await call.desk.passwords.hash(password)
+
+    def change(edit: users.Edit) -> None:
         if current and not edit.has_password(*current):
             raise wrong
         edit.set_password(user_id, password_hash, keep_key_id=caller.key_id)
+
+    await call.edit(None if is_own else call.operator, change)
     return {}
 
 
 @routes.add("GET /v1/operator-actions", "operator", Page[OperatorAction], Paged)
-def list_operator_actions(call: Call, window: Window) -> Page[OperatorAction]:
+async def list_operator_actions(call: Call, window: Window) -> Page[OperatorAction]:
     """What operators have done, and who did it, newest first."""
 
     def show(row: Any) -> OperatorAction:
         detail = {camel(name): value for name, value in msgspec.json.decode(row.detail).items()}
         return OperatorAction(moment(row.time_ms), row.operator, row.type, detail)
 
-    return call.read_fresh(
+    return await call.read_fresh(
         lambda sql: window.page(users.operator_actions(sql, window), attrgetter("id"), show)
     )
 

@@ -1,1 +1,1 @@
-"""The WebSocket gateway: `python -m app.stream --port N`. docs/streams.md has its protocol."""
+"""The WebSocket gateway, at /stream of each web process. docs/streams.md has its protocol."""

@@ -4,12 +4,15 @@ import asyncio
 import logging
 from collections import Counter
 from contextlib import suppress
+from typing import cast
 
 from redis import RedisError
 from sqlalchemy.exc import SQLAlchemyError
-from websockets.asyncio.server import ServerConnection, serve
+from websockets.asyncio.server import Server, ServerConnection
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
+from websockets.protocol import State
+from websockets.server import ServerProtocol
 
 from app.access import Desk
 from app.stream.hub import Hub
@@ -31,42 +34,69 @@ PROBE_INTERVAL_S = 4.0
 PROBE_WAIT_S = 8.0
 # Long enough for a reader that has stalled to come back and learn why it was closed.
 CLOSE_WAIT_S = 60.0
+BRIEF_CLOSE_WAIT_S = 0.2
+HANDSHAKE_WAIT_S = 5.0
 SHUTDOWN_WAIT_S = 3.0
 
+_MAKING_ROOM = "this connection was idle, and the gateway is full"
 _KEY_ENDED = "the key is revoked or has expired"
 _KEY_UNKNOWN = "the key cannot be checked just now; connect again"
 
 
 class Gateway:
+    """Owns a process's WebSocket connections, from their handshake to their last cancel."""
+
     def __init__(self, desk: Desk) -> None:
+        self.capacity = MAX_CONNECTIONS
         self._desk = desk
         self._hub = Hub(desk)
-        self._sessions: set[Session] = set()
+        self._sessions: dict[Session, None] = {}  # Oldest first.
         self._keyless: Counter[str] = Counter()  # By address, as of the last check of keys.
         # Held while a watch is written, so that one which has ended is not brought back.
         self._watch_lock = asyncio.Lock()
+        self._is_closing = False
+        self.handler_tasks: set[asyncio.Task[None]] = set()
 
-    async def serve(self, host: str, port: int, stop: asyncio.Event) -> None:
-        # The library logs every stray TCP connection as an error.
-        logging.getLogger("websockets").addFilter(_is_our_fault)
-        async with asyncio.TaskGroup() as group:
-            chores = map(
-                group.create_task, (self._hub.run(), self._check_keys(), self._keep_watches())
-            )
-            running = list(chores)
-            server = await serve(
-                self._attend, host, port, compression=None, max_size=MAX_MESSAGE_BYTES,
-                max_queue=64, ping_timeout=CLOSE_WAIT_S, close_timeout=CLOSE_WAIT_S, backlog=2048,
-                server_header=None, logger=logging.getLogger("websockets"),
-            )  # fmt: skip
-            await stop.wait()
-            for session in self._sessions:
-                session.outlet.close("the gateway is stopping", CloseCode.GOING_AWAY)
-            server.close(close_connections=False)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(server.wait_closed(), SHUTDOWN_WAIT_S)
-            for chore in running:
-                chore.cancel()
+    @property
+    def count(self) -> int:
+        return len(self.handler_tasks)
+
+    async def run(self) -> None:
+        await asyncio.gather(self._hub.run(), self._check_keys(), self._keep_watches())
+
+    async def close(self) -> None:
+        self._is_closing = True
+        for session in self._sessions:
+            session.outlet.close("the gateway is stopping", CloseCode.GOING_AWAY)
+        if self.handler_tasks:
+            await asyncio.wait(self.handler_tasks, timeout=SHUTDOWN_WAIT_S)
+
+    def new_connection(self) -> ServerConnection:
+        """The protocol that takes over a socket once its HTTP request has asked for a stream.
+
+        It expects the library's own server, of which it uses `handler`, `handler_tasks` and
+        `is_serving`. That server cannot share a port, so the gateway stands in for it.
+        """
+        protocol = ServerProtocol(max_size=MAX_MESSAGE_BYTES)
+        return ServerConnection(
+            protocol, cast(Server, self), max_queue=64, ping_timeout=CLOSE_WAIT_S,
+            close_timeout=CLOSE_WAIT_S,
+        )  # fmt: skip
+
+    def is_serving(self) -> bool:
+        return not self._is_closing
+
+    async def handler(self, connection: ServerConnection) -> None:
+        try:
+            with suppress(ConnectionClosed, TimeoutError):
+                async with asyncio.timeout(HANDSHAKE_WAIT_S):
+                    await connection.handshake(server_header=None)
+                if connection.state is State.OPEN:
+                    connection.start_keepalive()
+                    await self._attend(connection)
+        finally:
+            connection.transport.abort()
+            self.handler_tasks.discard(cast(asyncio.Task[None], asyncio.current_task()))
 
     async def _attend(self, connection: ServerConnection) -> None:
         forwarded = (
@@ -74,15 +104,12 @@ class Gateway:
         )
         peer = connection.remote_address[0] if connection.remote_address else ""
         address = self._desk.address_of(peer, ",".join(forwarded))
-        if len(self._sessions) >= MAX_CONNECTIONS:
-            await connection.close(CloseCode.TRY_AGAIN_LATER, "this gateway is full")
-            return
-        if self._desk.settings.rate_limit and self._keyless[address] >= MAX_KEYLESS_BY_ADDRESS:
-            await connection.close(CloseCode.TRY_AGAIN_LATER, "too many connections with no key")
+        if cause := self._no_room_for(address):
+            await _close(connection, CloseCode.TRY_AGAIN_LATER, cause, BRIEF_CLOSE_WAIT_S)
             return
         self._keyless[address] += 1
         session = Session(self._desk, self._hub, Outlet(connection), address)
-        self._sessions.add(session)
+        self._sessions[session] = None
         self._hub.subscriptions[session.outlet] = set()
         tasks = [
             asyncio.create_task(work(connection, session))
@@ -94,9 +121,20 @@ class Gateway:
             for task in tasks:
                 task.cancel()
             session.pipeline.flush()
-            self._sessions.discard(session)
+            del self._sessions[session]
             self._hub.leave(session.outlet)
-        await asyncio.gather(self._cancel_orders(session), _close(connection, code, reason))
+        wait_s = BRIEF_CLOSE_WAIT_S if reason == _MAKING_ROOM else CLOSE_WAIT_S
+        await asyncio.gather(self._cancel_orders(session), _close(connection, code, reason, wait_s))
+
+    def _no_room_for(self, address: str) -> str | None:
+        if self._desk.settings.rate_limit and self._keyless[address] >= MAX_KEYLESS_BY_ADDRESS:
+            return "too many connections with no key"
+        if len(self._sessions) >= self.capacity:
+            idle = (s for s in self._sessions if s.is_idle and not s.outlet.closing.done())
+            if (oldest := next(idle, None)) is None:
+                return "this gateway is full"
+            oldest.outlet.close(_MAKING_ROOM, CloseCode.TRY_AGAIN_LATER)
+        return None
 
     async def _probe(self, connection: ServerConnection, session: Session) -> None:
         with suppress(ConnectionClosed):
@@ -117,21 +155,22 @@ class Gateway:
             return
         end = disconnects.drop
         try:
-            await self._hub.ask(CancelAll(session.user_id, reason="disconnected"))
+            cancel = CancelAll(session.user_id, reason="disconnected")
+            (await self._desk.sender.deliver([(cancel, None)]))[0].result()
         except Refusal:
             end = disconnects.let_lapse
-        with suppress(RedisError):
+        with suppress(RedisError, Refusal):
             async with self._watch_lock:
-                await asyncio.to_thread(end, self._desk.store.redis, session.watch)
+                await self._desk.pools.redis.run(end, self._desk.store.redis, session.watch)
 
     async def _keep_watches(self) -> None:
         while True:
             await asyncio.sleep(WATCH_INTERVAL_S)
-            with suppress(RedisError):
+            with suppress(RedisError, Refusal):
                 async with self._watch_lock:
                     if live := [session.watch for session in self._sessions if session.watch]:
                         store = self._desk.store
-                        await asyncio.to_thread(
+                        await self._desk.pools.redis.run(
                             disconnects.keep, store.redis, live, store.clock.now_ms()
                         )
 
@@ -142,7 +181,7 @@ class Gateway:
             signed_in = [(session, session.key) for session in self._sessions if session.key]
             if not signed_in:
                 continue
-            callers = await asyncio.to_thread(self._identify_all, {key for _, key in signed_in})
+            callers = await self._identify_all({key for _, key in signed_in})
             for session, key in signed_in:
                 caller = callers.get(key, session.caller)
                 if isinstance(caller, Refusal):
@@ -154,12 +193,12 @@ class Gateway:
                 else:
                     session.caller = caller
 
-    def _identify_all(self, keys: set[str]) -> dict[str, Caller | Refusal]:
+    async def _identify_all(self, keys: set[str]) -> dict[str, Caller | Refusal]:
         """While Redis is away no key can be used, so those that are left can wait."""
         callers: dict[str, Caller | Refusal] = {}
         for key in keys:
             try:
-                callers[key] = self._desk.identify(key)
+                callers[key] = await self._desk.identify(key)
             except Refusal as refusal:
                 callers[key] = refusal
             except (SQLAlchemyError, SetupError):  # It has left the cache, so it may be revoked.
@@ -186,18 +225,14 @@ async def _notice_close(connection: ServerConnection, session: Session) -> None:
     session.outlet.close("", CloseCode.NORMAL_CLOSURE)
 
 
-async def _close(connection: ServerConnection, code: int, reason: str) -> None:
+async def _close(connection: ServerConnection, code: int, reason: str, wait_s: float) -> None:
     async def discard_messages() -> None:
         with suppress(ConnectionClosed):  # Unread, they would keep the peer's close from us.
             async for _ in connection:
                 pass
 
     try:
-        async with asyncio.timeout(CLOSE_WAIT_S):
+        async with asyncio.timeout(wait_s):
             await asyncio.gather(connection.close(code, reason), discard_messages())
     except TimeoutError:
         connection.transport.abort()
-
-
-def _is_our_fault(record: logging.LogRecord) -> bool:
-    return record.msg != "opening handshake failed"

@@ -14,11 +14,9 @@ from app.stream import user_feed
 from app.stream.link import Link
 from app.stream.outlet import Outlet, to_json
 from app.stream.topic import Topic
-from engine.commands import Command
 from engine.errors import Refusal
 from engine.public.snapshots import ReportStreams
 from persistence.redis import journal
-from tasks.transport.sender import Answers, unwrap
 
 HEARTBEAT_S = 5.0
 RETRY_S = 0.25
@@ -70,15 +68,6 @@ class Hub:
     async def run(self) -> None:
         await self._link.listen_to({self._channel})
         await asyncio.gather(self._link.run(), self._keep_in_step())
-
-    async def ask(self, command: Command) -> None:
-        """Send one command from the event loop; its refusal is raised."""
-        loop = asyncio.get_running_loop()
-        answer: asyncio.Queue[Answers] = asyncio.Queue()
-        self._desk.sender.submit(
-            [(command, None)], lambda outcome: loop.call_soon_threadsafe(answer.put_nowait, outcome)
-        )
-        unwrap(await answer.get())[0].result()
 
     async def subscribe(self, outlet: Outlet, names: list[str], acknowledgement: object) -> None:
         """Nothing that happens after the acknowledgement is missed. The snapshots follow it."""
@@ -157,7 +146,8 @@ class Hub:
         wanted = [name for name, topic in self._topics.items() if topic.waiting]
         self._report_arrived.clear()
         try:
-            await self.ask(ReportStreams(self._channel, listed, wanted))
+            report = ReportStreams(self._channel, listed, wanted)
+            (await self._desk.sender.deliver([(report, None)]))[0].result()
             await asyncio.wait_for(self._report_arrived.wait(), REPORT_WAIT_S)
         except Refusal:
             return False

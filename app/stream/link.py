@@ -23,6 +23,7 @@ class Link:
         self._pool = redis.asyncio.ConnectionPool.from_url(
             url, socket_timeout=None, socket_connect_timeout=1, socket_keepalive=True, protocol=2
         )
+        self._repeats = logs.Repeats()
         self._on_message = on_message
         self._on_connect = on_connect
         self._connection: Any = None
@@ -60,7 +61,7 @@ class Link:
                 while connection.is_connected:
                     self._take(*await connection.read_response())
             except (RedisError, OSError) as error:
-                if logs.is_news("link"):
+                if self._repeats.is_news("link"):
                     log.warning("Lost the feeds from Redis: %s", error)
             finally:
                 self._connection = None

@@ -2,6 +2,7 @@
 
 import asyncio
 from itertools import repeat
+from math import inf
 
 from app.access import Desk
 from app.limits import MAX_BATCH
@@ -25,14 +26,18 @@ class Pipeline:
         self._outlet = outlet
         self._loop = asyncio.get_running_loop()
         self._items: list[_Item] = []
+        self._arrived_at = inf  # Of the oldest item.
         self._unanswered = 0
         self._answered = asyncio.Event()
 
-    async def add(self, message_id: object, admitted: Admitted | Refusal) -> None:
+    async def add(
+        self, message_id: object, admitted: Admitted | Refusal, arrived_at: float = inf
+    ) -> None:
         """Waits only if too many are unanswered, which stops the reading of more."""
         if not self._items:
             self._loop.call_soon(self.flush)
         self._items.append((message_id, admitted))
+        self._arrived_at = min(self._arrived_at, arrived_at)
         self._unanswered += 1
         if len(self._items) >= MAX_BATCH:
             self.flush()
@@ -42,7 +47,8 @@ class Pipeline:
             await self._answered.wait()
 
     def flush(self) -> None:
-        items, self._items = self._items, []
+        items, arrived_at = self._items, self._arrived_at
+        self._items, self._arrived_at = [], inf
         commands = [admitted for _, admitted in items if not isinstance(admitted, Refusal)]
         if not commands:
             self._answer(items, [])
@@ -51,6 +57,7 @@ class Pipeline:
             self._sender.submit(
                 commands,
                 lambda outcome: self._loop.call_soon_threadsafe(self._answer, items, outcome),
+                arrived_at,
             )
         except Refusal as refusal:
             self._answer(items, refusal)

@@ -1,8 +1,7 @@
 """What one connection may ask, and what it gets."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from marshmallow import ValidationError
 
@@ -20,13 +19,9 @@ from tasks.messages.fields import Field, Flag, MarketId, Text
 from tasks.messages.parsing import Schema, load, parse_json, printable
 from tasks.messages.schemas import ForUser
 from tasks.monitoring import measures
-from tasks.transport.envelope import Admitted
 
 MAX_STREAMS = 1000
 MAX_ID_LENGTH = 128
-LOOKUP_S = 3
-
-T = TypeVar("T")
 
 
 class Auth(ForUser):
@@ -75,8 +70,12 @@ class Session:
             "unsubscribe": self._unsubscribe,
         }
 
+    @property
+    def is_idle(self) -> bool:
+        return self.key is None and not self._hub.subscriptions[self.outlet]
+
     async def handle(self, text: bytes) -> None:
-        message_id = None
+        message_id, arrived_at = None, self._desk.arrivals.earliest()
         try:
             try:
                 message = parse_json(text)
@@ -90,25 +89,13 @@ class Session:
             if "method" in message:
                 await self._method(message.pop("method"))(message_id, message)
             else:
-                await self.pipeline.add(message_id, await self._admit(name, message))
+                data, kind = admission.data_of(message), self._desk.authorize(self.caller, name)
+                admitted = await self._desk.admit(self.caller, self.address, kind, data)
+                await self.pipeline.add(message_id, admitted, arrived_at)
         except Refusal as refusal:
             await self._refuse(message_id, refusal)
         except STORE_ERRORS:
             await self._refuse(message_id, Refusal("UNAVAILABLE", "try again shortly"))
-
-    async def _admit(self, name: object, message: dict[str, Any]) -> Admitted:
-        data = admission.data_of(message)
-        args = (self.caller, self.address, self._desk.authorize(self.caller, name), data)
-        if self.caller and self.caller.is_operator:  # Only an operator can name another user.
-            return await self._look_up(self._desk.admit, *args)
-        return self._desk.admit(*args)
-
-    async def _look_up(self, find: Callable[..., T], *args: object) -> T:
-        lookup = self._desk.store.directory.in_background(find, *args)
-        try:
-            return await asyncio.wait_for(asyncio.wrap_future(lookup), LOOKUP_S)
-        except TimeoutError:
-            raise Refusal("UNAVAILABLE", "the database does not answer; nothing was done") from None
 
     async def _refuse(self, message_id: object, refusal: Refusal) -> None:
         self._desk.store.counters.add(measures.of_error("websocket", refusal.code))
@@ -125,15 +112,17 @@ class Session:
         fields = load(Auth, data)
         if self.caller:
             raise invalid("method", "auth has been done; open another connection for another key")
-        caller = await self._look_up(self._desk.identify, fields["key"])
+        caller = await self._desk.identify(fields["key"])
         user_id, cancels = caller.user_id, fields.get("cancel_on_disconnect", False)
         if cancels or "user_id" in fields:
-            user_id = await self._look_up(self._desk.acting_for, caller, fields.get("user_id"))
+            user_id = await self._desk.acting_for(caller, fields.get("user_id"))
         if cancels and user_id:
             admission.require_writer(caller)
             watch = disconnects.new_watch(user_id)
             store = self._desk.store
-            await asyncio.to_thread(disconnects.keep, store.redis, [watch], store.clock.now_ms())
+            await self._desk.pools.redis.run(
+                disconnects.keep, store.redis, [watch], store.clock.now_ms()
+            )
             self.watch = watch
         self.key, self.caller, self.user_id = fields["key"], caller, user_id
         payload = {"userId": user_id, "cancelOnDisconnect": cancels}

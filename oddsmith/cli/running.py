@@ -21,7 +21,7 @@ from oddsmith.cli.servers import SERVERS, names_own_servers, opened_store, plain
 from oddsmith.client import Client
 from oddsmith.client.errors import OddsmithError
 from oddsmith.folder import DataFolder
-from oddsmith.local.supervisor import Supervisor
+from oddsmith.local.supervisor import Supervisor, usual_web_processes
 from persistence.redis import redis_server
 from persistence.settings import Settings, refuse_near_misses
 from persistence.store import Store
@@ -36,8 +36,14 @@ MEMBERS_ONLY = "ODDSMITH_MEMBERS_ONLY"
 @click.option(
     "--demo", "is_demo", is_flag=True, help="Play money and bots, in a folder of its own."
 )
-def up(data_dir: Path | None, port: int, host: str, is_demo: bool) -> None:
-    """The API is on PORT, the WebSocket gateway on PORT+1 and Flower on PORT+2. Without
+@click.option(
+    "--web-processes",
+    type=click.IntRange(1, 64),
+    default=usual_web_processes,
+    help="One for every two cores, and at most 4, unless given.",
+)
+def up(data_dir: Path | None, port: int, host: str, is_demo: bool, web_processes: int) -> None:
+    """The API and its streams are on PORT, and Flower on PORT+2. Without
     REDIS_URL and DATABASE_URL it keeps a private Redis and SQLite in the data folder.
     """
     stop = threading.Event()
@@ -55,7 +61,7 @@ def up(data_dir: Path | None, port: int, host: str, is_demo: bool) -> None:
     supervisor = Supervisor(folder, settings, stop)
     with plain_errors(), suppress(KeyboardInterrupt), supervisor.holding_folder():
         demo.keep_apart(folder, is_demo)
-        supervisor.start_exchange(host, port)
+        supervisor.start_exchange(host, port, web_processes)
         if is_demo:
             bots = [sys.executable, "-P", "-m", "oddsmith.demo.bots", supervisor.url]
             supervisor.start("bots", shlex.join(bots))
@@ -64,7 +70,7 @@ def up(data_dir: Path | None, port: int, host: str, is_demo: bool) -> None:
             "Oddsmith is running. Ctrl-C stops it.\n"
             f"  Web app   {supervisor.url}{'  (sign up for play money)' if is_demo else ''}\n"
             f"  API       {supervisor.url}/docs\n"
-            f"  Streams   ws{supervisor.url.removeprefix('http').rpartition(':')[0]}:{port + 1}/\n"
+            f"  Streams   ws{supervisor.url.removeprefix('http')}/stream\n"
             f"  Flower    {supervisor.environment['ODDSMITH_FLOWER_URL']}\n"
             f"  Access    {_describe_access(supervisor.url)}\n"
             f"  Data      {folder.path}\n"

@@ -56,5 +56,7 @@ class Client(Trading, Markets, Users):
             "userId": self.user_id,
             "cancelOnDisconnect": cancels,
         }
-        url = self.exchange().stream_url
+        url, api = self.exchange().stream_url, self._transport.url
+        if api.startswith("https://") and url.split("/")[:3] == ["ws:", "", api.split("/")[2]]:
+            url = url.replace("ws:", "wss:", 1)  # The exchange was not told of its proxy's TLS.
         return Subscription(url, list(dict.fromkeys(names)), auth if key else None, silence_s)

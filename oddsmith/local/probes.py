@@ -15,7 +15,6 @@ TIMEOUT_S = 30
 
 
 class Address(NamedTuple):
-    host: str
     port: int
     redis_url: str
 
@@ -72,7 +71,7 @@ class Ping(Probe):
 
 
 class Pulse(Probe):
-    """Listens to the pipe that tasks/pulse.py writes to."""
+    """Listens to the pipe that tasks/monitoring/pulse.py writes to."""
 
     def __init__(self) -> None:
         self._pipe, far_end = os.pipe()
@@ -91,8 +90,7 @@ class Pulse(Probe):
 
 
 PROBES: dict[str, Callable[[Address], Probe]] = {
-    "web": lambda at: Http(at.host, at.port, "/healthz"),
-    "stream": lambda at: Http(at.host, at.port, "/"),
+    "web": lambda _: Pulse(),
     "flower": lambda at: Http("127.0.0.1", at.port, "/healthcheck"),
     "redis": lambda at: Ping(at.redis_url),
     "matcher": lambda _: Pulse(),

@@ -64,7 +64,6 @@ class ScratchExchange:
         self.environment = {
             "ODDSMITH_OPERATOR_KEY": self.operator_key,
             "ODDSMITH_FLOWER_PASSWORD": secrets.token_hex(16),
-            "ODDSMITH_STREAM_PORT": str(self.port("stream")),
             "ODDSMITH_RATE_LIMIT": "0",
             **(settings or {}),
         }
@@ -85,7 +84,10 @@ class ScratchExchange:
         return self._ports[name]
 
     def url(self, name: str = "web") -> str:
-        return f"{'ws' if name.startswith('stream') else 'http'}://127.0.0.1:{self.port(name)}"
+        return f"http://127.0.0.1:{self.port(name)}"
+
+    def stream_url(self, name: str = "web") -> str:
+        return f"ws://127.0.0.1:{self.port(name)}/stream"
 
     def log(self, name: str) -> str:
         return (self.path / f"{name}.log").read_text(errors="replace")
@@ -128,7 +130,7 @@ class ScratchExchange:
         with httpx.Client(trust_env=False, timeout=10) as http:
             wait_for(lambda: http.get(f"{self.url(web)}/readyz").is_success, "the exchange")
         for name in self.processes:
-            if name.startswith(("stream", "flower")):
+            if name.startswith("flower"):
                 wait_for(partial(ports.is_listening, "127.0.0.1", self.port(name)), name)
 
     def wait_until_saved(self, timeout_s: float = 60) -> None:

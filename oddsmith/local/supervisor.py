@@ -27,13 +27,14 @@ from persistence.redis import redis_server
 from persistence.settings import Settings, SetupError
 
 # Callers go first and Redis last, so that each process can finish what it has begun.
-STOP_ORDER = (("bots", "web", "stream", "flower"), ("matcher", "persistence"), ("redis",))
-PORT_OFFSETS = {"web": 0, "stream": 1, "flower": 2}
+STOP_ORDER = (("bots", "web", "flower"), ("matcher", "persistence"), ("redis",))
+PORT_OFFSETS = {"web": 0, "flower": 2}
 SQLITE = "sqlite:///"
 GRACE_S = 8
+MAX_WEB_PROCESSES = 4  # About as many as one matcher can keep up with.
 MIN_RESTART_INTERVAL_S = 1.0
 LOCK_WAIT_S = 2.0
-# Celery and Granian import from their current folder, so they get an empty one.
+# Celery imports from its current folder, so the processes get an empty one.
 WORKING_FOLDER = "empty"
 
 
@@ -55,7 +56,6 @@ class Supervisor:
         self._running: dict[str, Process] = {}
         self._started_at: dict[str, float] = {}
         self._lock_file = -1
-        self._local_host = ""
         self._watchdog = Watchdog()
         self._redis_files = RedisFiles(folder, partial(_say, "redis"))
         self._next_round_at = 0.0
@@ -78,14 +78,16 @@ class Supervisor:
         finally:
             self._watchdog.close()
             for names in STOP_ORDER:
-                stopping = [self._running.pop(name) for name in names if name in self._running]
+                stopping = [
+                    self._running.pop(name) for name in list(self._running) if _kind(name) in names
+                ]
                 for process in stopping:
                     process.ask_to_stop()
                 for process in stopping:
                     process.end(GRACE_S)
             os.close(self._lock_file)
 
-    def start_exchange(self, host: str, port: int) -> None:
+    def start_exchange(self, host: str, port: int, web_processes: int = 1) -> None:
         """Start every process, and return once a command gets through."""
         with self._explaining_file_errors():
             self._configure(host, port)
@@ -94,15 +96,16 @@ class Supervisor:
             release.end()
             if release.exit_code():
                 raise SetupError("the exchange was not started, for the reason above")
+            if web_processes > 1:
+                shared = self._commands["web"] = f"{self._commands['web']} --share-port"
+                self._commands |= {f"web.{n}": shared for n in range(2, web_processes + 1)}
             for name in self._commands:
                 if name != "redis":
                     self.start(name)
             self._record_run()
         with httpx.Client(trust_env=False, timeout=6) as http:
             self._wait("the matcher", lambda: _answers(http, f"{self.url}/readyz"))
-        stream_port, flower_port = self._ports["stream"], self._ports["flower"]
-        self._wait("the gateway", lambda: ports.is_listening(self._local_host, stream_port))
-        self._wait("Flower", lambda: ports.is_listening("127.0.0.1", flower_port))
+        self._wait("Flower", lambda: ports.is_listening("127.0.0.1", self._ports["flower"]))
 
     def start(self, name: str, command: str | None = None) -> None:
         self._commands[name] = command or self._commands[name]
@@ -111,8 +114,8 @@ class Supervisor:
             # On a full disk Redis would take requests, and then die before it answered them.
             self.folder.require_room()
             self._redis_files.check()
-        address = Address(self._local_host, self._ports.get(name, 0), self.environment["REDIS_URL"])
-        probe = PROBES[name](address)
+        address = Address(self._ports.get(name, 0), self.environment["REDIS_URL"])
+        probe = PROBES[_kind(name)](address)
         try:
             self._running[name] = self._spawn(name, self._commands[name], probe)
         except OSError:
@@ -186,9 +189,9 @@ class Supervisor:
             if problem := ports.problem("127.0.0.1" if name == "flower" else host, number):
                 raise SetupError(
                     f"port {number}, for {name}, cannot be used: {problem}. "
-                    "Choose another with --port; the two after it are needed too."
+                    "Choose another with --port; Flower takes that number plus 2."
                 )
-        self._local_host = local_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        local_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         self.url = f"http://{f'[{local_host}]' if ':' in host else local_host}:{port}"
         defaults = {
             "ODDSMITH_FLOWER_URL": f"http://127.0.0.1:{self._ports['flower']}/",
@@ -196,7 +199,7 @@ class Supervisor:
         }
         if "ODDSMITH_OPERATOR_KEY" not in self.environment:
             defaults["ODDSMITH_OPERATOR_KEY"] = self.folder.secret("operator-key")
-        fixed = {"ODDSMITH_HOST": host, "ODDSMITH_STREAM_PORT": str(self._ports["stream"])}
+        fixed = {"ODDSMITH_HOST": host}
         self.environment = defaults | self.environment | fixed
 
     def _lock_folder(self) -> None:
@@ -251,7 +254,7 @@ class Supervisor:
 
     def _spawn(self, name: str, command: str, probe: Probe | None = None) -> Process:
         own = {
-            "PORT": str(self._ports.get(name, "")),
+            "PORT": str(self._ports.get(_kind(name), "")),
             "PYTHONUNBUFFERED": "1",
             # Flower keeps its recent tasks over a clean restart.
             "FLOWER_PERSISTENT": "true",
@@ -290,6 +293,18 @@ def _pings(client: redis_server.Redis) -> bool:
         return bool(client.ping())
     except RedisError:
         return False
+
+
+def usual_web_processes() -> int:
+    """One for every two cores, since the matcher, persistence and Redis need the others."""
+    if sys.platform != "linux":  # No other system deals out the connections of a shared port.
+        return 1
+    return min(max(len(os.sched_getaffinity(0)) // 2, 1), MAX_WEB_PROCESSES)
+
+
+def _kind(name: str) -> str:
+    """Further processes of a kind have a suffix, as in "web.2"."""
+    return name.partition(".")[0]
 
 
 def _answers(http: httpx.Client, url: str) -> bool:

@@ -32,7 +32,7 @@ class _Watch:
         threading.Thread(target=self._ask, args=(probe,), daemon=True).start()
 
     def next_round(self) -> None:
-        # A frozen web process can still seem to answer, through its workers.
+        # A process that was frozen a moment ago may still have an answer on its way.
         is_frozen, has_answered = self._process.is_frozen(), self._answered.is_set()
         self.silent_rounds = 0 if has_answered and not is_frozen else self.silent_rounds + 1
         self.is_starting &= not (has_answered or is_frozen)

@@ -1,17 +1,18 @@
-"""Looking up users and keys: in this process for a second, then in Redis, then in SQL.
+"""Looking up users and keys: in this process, then in Redis, then in SQL.
 
 SQL counts the changes to users and keys, and Redis holds the count that its cache has reached.
-A Redis that is behind, as an older copy would be, is not believed.
+A Redis that is behind, as an older copy would be, is not believed. Redis also lists what the
+latest changes were to, so a process forgets just those, and need ask only once a second.
 """
 
 import hashlib
+import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Literal, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
 
 import msgspec
-from sqlalchemy import Column, select
+from sqlalchemy import select
 
 from engine.records import Record
 from persistence.clock import Clock
@@ -24,11 +25,14 @@ UserRole = Literal["trader", "operator"]
 KeyKind = Literal["full", "read_only", "session"]
 
 LOCAL_TTL_S = 1.0
-MAX_LOCAL_RECORDS = 50_000
-LOOKUP_THREADS = 16
+MAX_LOCAL_RECORDS = 200_000
 USER_PREFIX = "user:"
 KEY_PREFIX = "key:"
 VERSION_KEY = "accounts:version"
+# Changes whenever the cache is emptied, after which its version says nothing of what went before.
+EPOCH_KEY = "accounts:epoch"
+# The names of the records that the last so many versions changed, each scored by its version.
+CHANGES_KEY, LISTED_VERSIONS = "accounts:changes", 1000
 
 
 class User(Record):
@@ -51,9 +55,6 @@ class Key(Record):
     version: int
 
 
-T = TypeVar("T")
-Cached = TypeVar("Cached", User, Key)
-
 SELECT_USERS = select(*(tables.users.c[name] for name in User.__struct_fields__))
 SELECT_KEYS = select(tables.keys)
 SELECT_VERSION = select(tables.exchange.c.accounts_version)
@@ -70,61 +71,112 @@ def cache_key(record: User | Key) -> str:
     return KEY_PREFIX + record.digest
 
 
-class Directory:
-    def __init__(self, redis: Redis, database: Database, clock: Clock) -> None:
-        self._redis = redis
-        self._database = database
+class NotInMemory(Exception):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class Accounts:
+    """Users and keys, as some source has them."""
+
+    def __init__(self, find: Callable[[str], Any], clock: Clock) -> None:
+        self._find = find
         self._clock = clock
-        self._put = redis_server.script(redis, "cache")
-        self._local: dict[str, tuple[float, Any]] = {}
-        self._threads = ThreadPoolExecutor(LOOKUP_THREADS, "lookup")
-        self.least_version: float = 0  # What this process knows SQL to have reached.
 
     def user(self, user_id: str) -> User | None:
         """In any letter case."""
-        folded = user_id.lower()
-        return self._find(USER_PREFIX + folded, User, tables.users.c.folded_id, folded)
+        user: User | None = self._find(USER_PREFIX + user_id.lower())
+        return user
 
     def key(self, digest: str) -> Key | None:
         """Only if it works: a revoked or expired key is not found."""
-        key = self._find(KEY_PREFIX + digest, Key, tables.keys.c.digest, digest)
+        key: Key | None = self._find(KEY_PREFIX + digest)
         return key if key and self._works(key) else None
-
-    def in_background(self, find: Callable[..., T], *args: object) -> Future[T]:
-        """For a caller who cannot wait long: a database that hangs keeps only these threads."""
-        return self._threads.submit(find, *args)
-
-    def remember(self, record: User | Key, version: int) -> None:
-        """Cache a record as SQL had it at this version."""
-        name, expires_ms = cache_key(record), getattr(record, "expires_ms", None)
-        self._local.pop(name, None)
-        if isinstance(record, User) or self._works(record):
-            life_ms = expires_ms - self._clock.now_ms() if expires_ms else ""
-            self._put(args=[version, name, msgspec.msgpack.encode(record), life_ms])
 
     def _works(self, key: Key) -> bool:
         return not key.revoked and (not key.expires_ms or key.expires_ms > self._clock.now_ms())
 
-    def _find(
-        self, name: str, shape: type[Cached], column: Column[str], value: str
-    ) -> Cached | None:
-        now = time.monotonic()
-        known: tuple[float, Cached | None] = self._local.get(name, (0.0, None))
-        good_until, record = known
-        if now < good_until:
-            return record
-        version, encoded = self._redis.mget(VERSION_KEY, name)
-        if encoded and version and int(version) >= self.least_version:
-            record = msgspec.msgpack.decode(encoded, type=shape)
-        else:
-            query = SELECT_USERS if shape is User else SELECT_KEYS
-            with self._database.reading() as connection:
-                found = bulk.read(connection, shape, query.where(column == value))
-                if not found:
-                    return None
-                record, version = found[0], connection.execute(SELECT_VERSION).scalar_one()
-            self.remember(record, version)
+
+class Directory(Accounts):
+    """`user` and `key` may block. Whoever must not can take the three steps one at a time."""
+
+    def __init__(self, redis: Redis, database: Database, clock: Clock) -> None:
+        super().__init__(self._from_anywhere, clock)
+        self._redis = redis
+        self._database = database
+        self._put = redis_server.script(redis, "cache")
+        self._lock = threading.Lock()  # Keeps a record from being kept after news of its change.
+        self._local: dict[str, User | Key] = {}
+        self._epoch, self._version = b"", 0  # Of Redis, when `_local` was last checked.
+        self._good_until = 0.0
+        self.least_version: float = 0  # What this process knows SQL to have reached.
+
+    def from_memory(self, name: str) -> User | Key:
+        record = self._local.get(name)
+        if record is None or time.monotonic() > self._good_until:
+            raise NotInMemory(name)
+        return record
+
+    def from_redis(self, name: str) -> User | Key | None:
+        with self._lock:
+            asked_at = time.monotonic()
+            if asked_at <= self._good_until and (record := self._local.get(name)):
+                return record  # Another caller has just fetched it.
+            epoch, version, encoded = self._redis.mget(EPOCH_KEY, VERSION_KEY, name)
+            if not version or int(version) < self.least_version:
+                self._local.clear()
+                return None
+            self._forget_changed(epoch, int(version))
+            self._good_until = asked_at + LOCAL_TTL_S
+            if not encoded:
+                return None
+            shape: Any = User if name.startswith(USER_PREFIX) else Key
+            return self._keep(name, msgspec.msgpack.decode(encoded, type=shape))
+
+    def from_sql(self, name: str) -> User | Key | None:
+        """It goes to memory only by way of Redis, which knows whether it has changed since."""
+        prefix, _, value = name.partition(":")
+        with self._database.reading() as connection:
+            found: Sequence[User | Key]
+            if f"{prefix}:" == USER_PREFIX:
+                found = bulk.read(connection, User, SELECT_USERS.filter_by(folded_id=value))
+            else:
+                found = bulk.read(connection, Key, SELECT_KEYS.filter_by(digest=value))
+            if not found:
+                return None
+            version = connection.execute(SELECT_VERSION).scalar_one()
+        self._share(found[0], version)
+        return found[0]
+
+    def remember(self, record: User | Key, version: int) -> None:
+        """Cache what this process has just committed, and see the change at once."""
+        with self._lock:
+            self._local.pop(cache_key(record), None)
+        self._share(record, version)
+
+    def _from_anywhere(self, name: str) -> User | Key | None:
+        try:
+            return self.from_memory(name)
+        except NotInMemory:
+            return self.from_redis(name) or self.from_sql(name)
+
+    def _share(self, record: User | Key, version: int) -> None:
+        if isinstance(record, User) or self._works(record):
+            expires_ms = getattr(record, "expires_ms", None)
+            life_ms = expires_ms - self._clock.now_ms() if expires_ms else ""
+            self._put(args=[version, cache_key(record), msgspec.msgpack.encode(record), life_ms])
+
+    def _forget_changed(self, epoch: bytes, version: int) -> None:
+        # With a margin, since the list may be trimmed before it is read.
+        if epoch != self._epoch or not 0 <= version - self._version < LISTED_VERSIONS // 2:
+            self._local.clear()
+        elif version > self._version:
+            for name in self._redis.zrangebyscore(CHANGES_KEY, self._version + 1, "+inf"):
+                self._local.pop(name.decode(), None)
+        self._epoch, self._version = epoch, version
+
+    def _keep(self, name: str, record: User | Key) -> User | Key:
         if len(self._local) >= MAX_LOCAL_RECORDS:
             self._local.clear()
-        self._local[name] = (now + LOCAL_TTL_S, record)
+        self._local[name] = record
         return record

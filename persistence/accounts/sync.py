@@ -4,6 +4,7 @@ A change is announced to Redis just before SQL commits it. If that commit fails,
 put back to an earlier time, their versions differ, and Redis is told everything afresh.
 """
 
+import secrets
 from collections.abc import Iterable
 from contextlib import suppress
 from math import inf
@@ -12,6 +13,7 @@ from redis import ResponseError
 from sqlalchemy import Connection, or_, select, update
 
 from engine.rules.orders import SuspendUser
+from engine.rules.transfers import OnRamp
 from persistence.accounts import cache
 from persistence.accounts.cache import SELECT_VERSION, VERSION_KEY, Key, User
 from persistence.redis import inbox, redis_server
@@ -37,13 +39,16 @@ def announce(
     store: Store,
     connection: Connection,
     changed: Iterable[User | Key],
-    suspensions: Iterable[SuspendUser],
+    commands: Iterable[SuspendUser | OnRamp],
 ) -> None:
     """The last step of a transaction that began with `lock`. Readers now go to SQL for these."""
     counter = tables.exchange.c.accounts_version
-    connection.execute(update(tables.exchange).values({counter: counter + 1}))
-    step = store.redis.pipeline().incr(VERSION_KEY).delete(*map(cache.cache_key, changed))
-    _suspend(step, suspensions)
+    raised = update(tables.exchange).values({counter: counter + 1}).returning(counter)
+    version, names = connection.execute(raised).scalar_one(), list(map(cache.cache_key, changed))
+    step = store.redis.pipeline().incr(VERSION_KEY).delete(*names)
+    step.zadd(cache.CHANGES_KEY, dict.fromkeys(names, version))
+    step.zremrangebyscore(cache.CHANGES_KEY, 0, version - cache.LISTED_VERSIONS)
+    _queue(step, commands)
     step.execute()
 
 
@@ -80,14 +85,17 @@ def _start_afresh(store: Store, connection: Connection, version: int) -> None:
     in_question = select(users.c.id, users.c.suspended).where(
         or_(users.c.suspended, users.c.id.in_(in_the_books), users.c.id.in_(told))
     )
-    step = redis.pipeline().set(VERSION_KEY, version)
-    _suspend(step, [SuspendUser(*row) for row in connection.execute(in_question)])
+    step = redis.pipeline().delete(cache.CHANGES_KEY)
+    step.mset({VERSION_KEY: version, cache.EPOCH_KEY: secrets.token_hex(8)})
+    _queue(step, [SuspendUser(*row) for row in connection.execute(in_question)])
     step.execute()
 
 
-def _suspend(step: redis_server.Redis, suspensions: Iterable[SuspendUser]) -> None:
-    for command in suspensions:
-        step.sadd(SUSPENSIONS_KEY, command.user_id).execute_command(*inbox.addition(command))
+def _queue(step: redis_server.Redis, commands: Iterable[SuspendUser | OnRamp]) -> None:
+    for command in commands:
+        step.execute_command(*inbox.addition(command))
+        if isinstance(command, SuspendUser):
+            step.sadd(SUSPENSIONS_KEY, command.user_id)
 
 
 def _run_of(store: Store) -> bytes:

@@ -1,7 +1,7 @@
 """Creating and changing users and their keys. SQL alone owns these."""
 
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 from engine.errors import Refusal
 from engine.records import OperatorAction
 from engine.rules.orders import SuspendUser
+from engine.rules.transfers import OnRamp
 from persistence.accounts import sync
 from persistence.accounts.cache import (
     SELECT_KEYS,
@@ -53,7 +54,7 @@ class Edit:
         self._connection = connection
         self._operator = operator
         self.changed: list[User | Key] = []
-        self.suspensions: list[SuspendUser] = []
+        self.commands: list[SuspendUser | OnRamp] = []  # For the inbox, just before the commit.
 
     def create_user(self, user_id: str, password_hash: str | None, role: UserRole) -> None:
         user = User(user_id, role, suspended=False, created_ms=self._now_ms, version=1)
@@ -80,7 +81,7 @@ class Edit:
         user = msgspec.structs.replace(old, **values)
         self.changed.append(user)
         if user.suspended != old.suspended:
-            self.suspensions.append(SuspendUser(user.id, user.suspended))
+            self.commands.append(SuspendUser(user.id, user.suspended))
         self._record("CHANGE_USER", user_id=user.id, **fields)
         return user
 
@@ -147,7 +148,9 @@ class Edit:
 
 
 @contextmanager
-def editing(store: Store, operator: str | None) -> Iterator[Edit]:
+def editing(
+    store: Store, operator: str | None, before_commit: Callable[[], None] = lambda: None
+) -> Iterator[Edit]:
     """Make changes in one transaction, on the record if an operator is making them."""
     announced = None
     try:
@@ -156,11 +159,12 @@ def editing(store: Store, operator: str | None) -> Iterator[Edit]:
             version = sync.lock(store, connection) + 1
             edit = Edit(store, connection, operator)
             yield edit
+            before_commit()
             if edit.changed:
                 announced = edit
-                sync.announce(store, connection, edit.changed, edit.suspensions)
+                sync.announce(store, connection, edit.changed, edit.commands)
     except (RedisError, DBAPIError) as error:
-        if announced and (announced.suspensions or getattr(error, "connection_invalidated", False)):
+        if announced and (announced.commands or getattr(error, "connection_invalidated", False)):
             raise Refusal("OUTCOME_UNKNOWN", "the change was cut short; send it again") from error
         raise
     # Cached at once, so that they can trade while the database is away. The change stands anyway.

@@ -32,7 +32,7 @@ class Inbox:
         return [_decode(item) for item in self._redis.lrange(KEY, 0, count - 1)]
 
 
-def addition(command: SuspendUser) -> Write:
+def addition(command: SuspendUser | OnRamp) -> Write:
     """For a command that must get in however full the inbox is."""
     return ("RPUSH", KEY, msgspec.msgpack.encode((command, None)))
 

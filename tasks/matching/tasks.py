@@ -1,6 +1,7 @@
 """The tasks of the matching queue: one for each message, one for a mix of them, and a tick."""
 
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -27,6 +28,7 @@ class MatchingTasks:
     def __init__(self, store: Store, leader: Leader) -> None:
         self._store = store
         self._leader = leader
+        self._lookup_thread = ThreadPoolExecutor(1)
 
     def register(self, app: Celery) -> None:
         def run(task: Task, *args: Any, **kwargs: Any) -> Any:
@@ -78,8 +80,8 @@ class MatchingTasks:
         return msgspec.to_builtins(replies.error(refusal))
 
     def _find_user(self, user_id: str) -> User | None:
-        directory = self._store.directory
-        lookup = directory.in_background(directory.user, user_id)
+        """In another thread, so that a database that hangs cannot stall matching for long."""
+        lookup = self._lookup_thread.submit(self._store.directory.user, user_id)
         try:
             return lookup.result(USER_LOOKUP_S)
         except (TimeoutError, *STORE_ERRORS):

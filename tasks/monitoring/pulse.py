@@ -1,5 +1,6 @@
-"""How a process that has no port shows `oddsmith up` that it is still running."""
+"""How a process shows `oddsmith up` that it is still running."""
 
+import asyncio
 import os
 import threading
 import time
@@ -21,3 +22,13 @@ def _beat(pipe: int) -> None:
         while True:
             os.write(pipe, b".")
             time.sleep(INTERVAL_S)
+
+
+async def beat_on_this_loop() -> None:
+    """For a process that is of no use unless its event loop turns."""
+    if pipe := os.environ.pop(VARIABLE, None):
+        os.set_blocking(int(pipe), False)
+        while True:
+            with suppress(OSError):  # `up` is stopping, or is itself not reading.
+                os.write(int(pipe), b".")
+            await asyncio.sleep(INTERVAL_S)

@@ -22,7 +22,7 @@ _Tagged: Any = tuple[Union[COMMANDS], str | None]  # type: ignore[valid-type]  #
 class Envelope(msgspec.Struct, array_like=True):
     sender: str
     number: int  # Rises with each of the sender's envelopes.
-    sent_ms: int  # When the first of its commands was submitted.
+    sent_ms: int  # When the first of its commands arrived.
     deadline_ms: int
     commands: list[_Tagged]
 

@@ -4,6 +4,7 @@ An envelope costs as much as dozens of orders, so whatever is waiting when the s
 free goes out as one envelope. There is no timer: a lone command leaves at once.
 """
 
+import asyncio
 import logging
 import secrets
 import threading
@@ -34,6 +35,8 @@ MAX_QUEUED_ENVELOPES = 200
 # that clocks a little apart cannot let it start once they have been told OUTCOME_UNKNOWN.
 DEADLINE_MS = 4000
 TIMEOUT_S = 5
+# An envelope has the earliest of its commands' deadlines, so these must not be further apart.
+SPREAD_S = 0.5
 # How long the sender waits for a reply before it sends the next envelope all the same.
 PATIENCE_S = 0.05
 # After this long with no reply, the sender looks for a leading matcher before it sends.
@@ -48,8 +51,7 @@ Answers = list[RawReply] | Refusal
 class _Submission(NamedTuple):
     commands: list[Admitted]
     on_answers: Callable[[Answers], object]
-    submitted_ms: int
-    give_up_at: float  # By the monotonic clock.
+    arrived_at: float
 
 
 class Sender:
@@ -64,30 +66,48 @@ class Sender:
         self._producer = self._celery.amqp.Producer(self._celery.connection_for_write())
         self._id = secrets.token_hex(8)
         self._number = 0
-        self._has_work = threading.Condition(threading.Lock())
+        self._lock = threading.Lock()
+        self._has_work = threading.Condition(self._lock)
         self._waiting: deque[_Submission] = deque()
         self._waiting_commands = 0
-        self._unanswered: dict[int, list[_Submission]] = {}
+        self._unanswered: dict[int, tuple[float, list[_Submission]]] = {}  # With when to give up.
         self._answered_at = 0.0
         with suppress(RedisError):
             store.clock.share()  # Deadlines must be by the clock that the matcher has.
         threading.Thread(target=self._run, name="sender", daemon=True).start()
 
-    def submit(self, commands: list[Admitted], on_answers: Callable[[Answers], object]) -> None:
-        """Queue commands that run together, in order. The sender's thread calls `on_answers`."""
-        with self._has_work:
+    def submit(
+        self,
+        commands: list[Admitted],
+        on_answers: Callable[[Answers], object],
+        arrived_at: float | None = None,
+    ) -> None:
+        """Queue commands that run together, in order. The sender's thread calls `on_answers`.
+
+        Their deadline runs from `arrived_at`, by the monotonic clock, or else from now.
+        """
+        submission = _Submission(commands, on_answers, arrived_at or time.monotonic())
+        with self._lock:
             limit = MAX_WAITING_COMMANDS
             if self._waiting_commands >= limit and _only_cancels(commands):
                 limit *= 2
             if self._waiting_commands >= limit:
                 raise Refusal("UNAVAILABLE", "the exchange is overloaded; try again shortly")
-            self._waiting.append(
-                _Submission(
-                    commands, on_answers, self._store.clock.now_ms(), time.monotonic() + TIMEOUT_S
-                )
-            )
+            if not self._waiting:
+                self._has_work.notify()
+            self._waiting.append(submission)
             self._waiting_commands += len(commands)
-            self._has_work.notify()
+
+    async def deliver(
+        self, commands: list[Admitted], arrived_at: float | None = None
+    ) -> list[RawReply]:
+        """As `send`, from an event loop."""
+        loop = asyncio.get_running_loop()
+        answer: asyncio.Future[Answers] = loop.create_future()
+        self.submit(
+            commands, lambda done: loop.call_soon_threadsafe(_settle, answer, done), arrived_at
+        )
+        return unwrap(await answer)
 
     def send(self, commands: list[Admitted]) -> list[RawReply]:
         """Submit commands and wait for their replies."""
@@ -124,20 +144,24 @@ class Sender:
             taken: list[_Submission] = []
             size = 0
             while self._waiting and size + len(self._waiting[0].commands) <= MAX_ENVELOPE_COMMANDS:
+                if taken and abs(self._waiting[0].arrived_at - taken[0].arrived_at) > SPREAD_S:
+                    break
                 taken.append(self._waiting.popleft())
                 size += len(taken[-1].commands)
             self._waiting_commands -= size
             return taken
 
     def _publish(self, submissions: list[_Submission]) -> None:
-        if obstacle := self._obstacle():
+        obstacle, arrived_at = self._obstacle(), min(each.arrived_at for each in submissions)
+        age_ms = int((time.monotonic() - arrived_at) * 1000)
+        if obstacle := obstacle or ("it has waited too long" if age_ms >= DEADLINE_MS else None):
             _tell(submissions, Refusal("UNAVAILABLE", f"{obstacle}; nothing was done"))
             return
         self._number += 1
         # From here on the envelope may arrive even if sending it fails, so its callers must wait.
-        self._unanswered[self._number] = submissions
+        self._unanswered[self._number] = arrived_at + TIMEOUT_S, submissions
         commands = [admitted for submission in submissions for admitted in submission.commands]
-        sent_ms = submissions[0].submitted_ms
+        sent_ms = self._store.clock.now_ms() - age_ms
         counts = Counter(type(command) for command, _ in commands)
         self._celery.send_task(
             _task_name([command for command in counts if not command.is_chore]),
@@ -171,7 +195,7 @@ class Sender:
             self._answered_at = time.monotonic()
             number, replies = envelope.decode_replies(found[1])
             start = 0
-            for submission in self._unanswered.pop(number, ()):
+            for submission in self._unanswered.pop(number, (0, []))[1]:
                 end = start + len(submission.commands)
                 submission.on_answers(replies[start:end])
                 start = end
@@ -181,9 +205,9 @@ class Sender:
             found = more and (None, more)
 
     def _give_up_on_overdue(self) -> None:
-        for number, submissions in list(self._unanswered.items()):
-            if time.monotonic() < submissions[0].give_up_at:
-                return
+        for number, (give_up_at, submissions) in list(self._unanswered.items()):
+            if time.monotonic() < give_up_at:
+                continue
             del self._unanswered[number]
             advice = "it may have run, but will not start later; a retry with the same id is safe"
             _tell(submissions, Refusal("OUTCOME_UNKNOWN", f"the matcher did not answer: {advice}"))
@@ -193,6 +217,11 @@ def unwrap(outcome: Answers) -> list[RawReply]:
     if isinstance(outcome, Refusal):
         raise Refusal(outcome.code, outcome.message)  # A copy, since many callers share the first.
     return outcome
+
+
+def _settle(answer: "asyncio.Future[Answers]", outcome: Answers) -> None:
+    if not answer.cancelled():
+        answer.set_result(outcome)
 
 
 def _task_name(kinds: list[type[Command]]) -> str:

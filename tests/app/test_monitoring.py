@@ -60,7 +60,7 @@ def test_metrics_and_logs_cover_every_process(new_exchange):
 
 
 def test_the_first_unknown_outcome_raises_a_series_that_was_there_before(new_exchange):
-    exchange = new_exchange(processes=("web", "matcher", "stream"))
+    exchange = new_exchange(processes=("web", "matcher"))
     series = [("oddsmith_errors_total", "OUTCOME_UNKNOWN", way) for way in ("http", "websocket")]
     assert [scrape(exchange.operator).get(name) for name in series] == [0, 0]
     with socket_to(exchange, exchange.operator) as socket:

@@ -99,7 +99,7 @@ def test_an_ipv6_caller_is_counted_by_its_network(strict):
 
 @pytest.mark.parametrize(
     ("address", "order"),
-    [pytest.param("192.0.2.22", 1, marks=pytest.mark.xfail(strict=True)), ("192.0.2.23", -1)],
+    [("192.0.2.22", 1), ("192.0.2.23", -1)],
 )
 def test_a_forwarding_header_with_underscores_is_not_the_proxys(strict, address, order):
     def get(count):

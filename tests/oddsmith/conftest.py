@@ -32,11 +32,6 @@ def new_trader(exchange, connect):
 
 
 @pytest.fixture
-def market(exchange):
-    return exchange.market()
-
-
-@pytest.fixture
 def proxy(exchange):
     with FaultyProxy(exchange) as running:
         yield running

@@ -93,7 +93,7 @@ def test_a_redis_that_is_out_of_memory_is_freed_by_saving_the_journal(new_exchan
 
 
 def test_a_frozen_database_does_not_hold_up_the_feeds(new_exchange):
-    exchange = new_exchange("postgresql", processes=("web", "matcher", "stream"))
+    exchange = new_exchange("postgresql", processes=("web", "matcher"))
     market, user = exchange.market(), exchange.user()
     unknown = {"type": "GET_ACCOUNT", "data": {"userId": "stranger"}}
     with socket_to(exchange, exchange.operator) as operator, socket_to(exchange) as watcher:

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.app.browser.visitor import PATIENCE_MS, Visitor
 from tests.conftest import CORE
-from tests.harness import Exchange
+from tests.harness import GATEWAY, Exchange
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 FLOWER_URL = "http://127.0.0.1:8002"
@@ -22,7 +22,7 @@ def exchange():
         "ODDSMITH_FLOWER_URL": FLOWER_URL,
     }
     with Exchange("sqlite", settings) as exchange:
-        yield exchange.run(*CORE, "stream")
+        yield exchange.run(*CORE, GATEWAY)
 
 
 # Not for the whole session: Playwright keeps an event loop running, and other tests start theirs.

@@ -36,7 +36,7 @@ def test_a_user_makes_a_key_changes_their_password_and_signs_out(exchange, visit
 
 
 def test_a_members_only_exchange_asks_for_a_sign_in_at_first_and_when_it_ends(new_exchange, visit):
-    private = new_exchange(processes=(*CORE, "stream"), MEMBERS_ONLY="on")
+    private = new_exchange(processes=CORE, MEMBERS_ONLY="on")
     market, user = private.market(), private.user(password=PASSWORD)
     ann = visit(f"markets/{market}", at=private)
     ann.sees("Ask the operator of this exchange for one")

@@ -42,7 +42,7 @@ def test_the_page_allows_no_inline_code_no_framing_and_only_its_own_stream(excha
     page = exchange.nobody.get("/")
     assert policy(page) == {
         "default-src": ["'self'"],
-        "connect-src": ["'self'", exchange.url("stream")],
+        "connect-src": ["'self'", exchange.stream_url().removesuffix("/stream")],
         "object-src": ["'none'"],
         "base-uri": ["'none'"],
         "form-action": ["'none'"],

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.app.browser.visitor import PASSWORD, button, pick, shows
-from tests.harness import ok, unique
+from tests.harness import GATEWAY, ok, unique
 
 
 def sign_up(visit, market):
@@ -220,7 +220,7 @@ def test_a_lost_connection_marks_the_book_stale_until_it_comes_back(exchange, vi
     ann.excuse("WebSocket")
     expect(ann.book).to_contain_text("No offers to buy YES")
 
-    exchange.kill("stream")
+    exchange.kill(GATEWAY)
     try:
         ann.sees("Connection lost")
         expect(ann.book).to_contain_text("Stale")
@@ -228,7 +228,7 @@ def test_a_lost_connection_marks_the_book_stale_until_it_comes_back(exchange, vi
         ann.draft("YES", 10, "2").click()
         expect(ann.cash).to_have_text("1,080.00")
     finally:
-        exchange.run("stream")
+        exchange.run(GATEWAY)
 
     expect(ann.level("Bid: 8 YES at 3.00")).to_be_visible()
     expect(ann.book).not_to_contain_text("Stale")
@@ -242,14 +242,14 @@ def test_what_could_not_be_read_loads_when_the_connection_comes_back(exchange, v
         visitor.sees("API keys")
         visitor.page.route(lambda url: "/v1/markets" in url, lambda route: route.abort())
 
-    exchange.kill("stream")
+    exchange.kill(GATEWAY)
     try:
         for visitor, path in ((lister, ""), (reader, f"markets/{market}")):
             visitor.sees("Connection lost")
             visitor.go(path).sees("The exchange cannot be reached")
             visitor.page.unroute_all()
     finally:
-        exchange.run("stream")
+        exchange.run(GATEWAY)
 
     expect(lister.page.get_by_role("listitem").first).to_be_visible()
     expect(reader.book).to_be_visible()

@@ -13,7 +13,7 @@ from tests.harness import Caller, ok
 def test_the_exchange_gives_its_version_limits_and_stream_address(exchange):
     described = ok(exchange.nobody.get("/v1/exchange"))
     assert re.fullmatch(r"\d+\.\d+\.\d+", described["version"])
-    has(described, streamUrl=f"{exchange.url('stream')}/", signUp=False, membersOnly=False)
+    has(described, streamUrl=exchange.stream_url(), signUp=False, membersOnly=False)
     has(described["limits"], batchSize=500, pageSize=1000, quantity=10**9)
     assert described["limits"]["openOrders"] >= 10_000
 
@@ -65,3 +65,9 @@ def test_the_docs_page_lists_every_route_and_loads_nothing_from_elsewhere(exchan
         else:
             assert re.match(r"/\w", link)
             assert exchange.nobody.get(link).status_code == 200
+
+
+def test_the_stream_address_follows_what_a_proxy_reports(exchange):
+    headers = {"X-Forwarded-Proto": "https", "X-Forwarded-Host": "odds.example"}
+    described = ok(exchange.nobody.request("GET", "/v1/exchange", headers=headers))
+    assert described["streamUrl"] == "wss://odds.example/stream"

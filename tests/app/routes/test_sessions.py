@@ -1,12 +1,15 @@
 """Passwords, signing in and signing out."""
 
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
-from unittest.mock import Mock
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
 from app import limits, passwords
+from app.http.routing import Call
+from app.pools import Pools
 from app.routes import keys as key_routes
 from app.routes import users as user_routes
 from engine.errors import Refusal
@@ -111,22 +114,24 @@ def test_an_operators_reset_ends_every_session(exchange, member):
      (user_routes.set_password, {"password": "taken over", "current_password": PASSWORD})],
 )  # fmt: skip
 def test_a_password_that_is_reset_while_being_checked_proves_nothing(
-    each_exchange, monkeypatch, handler, fields
+    each_exchange, handler, fields
 ):
     exchange, user = each_exchange, each_exchange.user(password=PASSWORD)
-    verify = passwords.verify
+    pools = Pools()
+    checker = passwords.Passwords(exchange.store, pools)
+    verify = checker.verify
 
-    def verify_then_reset(*args):
-        verdict = verify(*args)
+    async def verify_then_reset(*args):
+        verdict = await verify(*args)
         ok(set_password(exchange.operator, user.id, password=NEW_PASSWORD))
         return verdict
 
-    monkeypatch.setattr(passwords, "verify", verify_then_reset)
-    call = Mock(address="127.0.0.1", acting_for=lambda named: named)
-    call.desk = Mock(store=exchange.store, settings=exchange.store.settings)
-    call.caller = Mock(user_id=user.id, read_only=False, key_id=None)
+    checker.verify = verify_then_reset
+    desk = Mock(store=exchange.store, settings=exchange.store.settings, pools=pools)
+    desk.passwords, desk.acting_for = checker, AsyncMock(return_value=user.id)
+    call = Call(desk, None, Mock(user_id=user.id, read_only=False, key_id=None), "127.0.0.1")
     with pytest.raises(Refusal, match="wrong"):
-        handler(call, user.id, **fields)
+        asyncio.run(handler(call, user.id, **fields))
     assert column(user.items("/v1/keys"), "kind") == ["full"]
 
 

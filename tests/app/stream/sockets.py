@@ -70,8 +70,10 @@ class Socket:
 
 
 @contextmanager
-def socket_to(exchange, user=None, name="stream", options=None, **auth):
-    with connect(exchange.url(name), proxy=None, close_timeout=1, **(options or {})) as connection:
+def socket_to(exchange, user=None, name=None, options=None, **auth):
+    with connect(
+        exchange.stream_url(name), proxy=None, close_timeout=1, **(options or {})
+    ) as connection:
         socket = Socket(connection)
         if user:
             assert socket.ask(method="auth", key=user.key, **auth)[0] == "AUTHENTICATED"

@@ -106,7 +106,7 @@ def test_closing_cancels_orders_only_if_that_was_asked_for(exchange):
 
 
 def test_members_only_and_rate_limits_hold_for_streams(new_exchange):
-    exchange = new_exchange(processes=("web", "matcher", "stream"), MEMBERS_ONLY=1, RATE_LIMIT=5)
+    exchange = new_exchange(processes=("web", "matcher"), MEMBERS_ONLY=1, RATE_LIMIT=5)
     market, user = exchange.market(), exchange.user()
     read = {"type": "GET_DEPTH", "data": {"market": market}}
     with socket_to(exchange) as socket:

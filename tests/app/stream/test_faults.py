@@ -3,6 +3,7 @@
 import json
 import socket as network
 from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -11,16 +12,16 @@ from engine.rules.orders import CreateOrder
 from oddsmith.local.scratch import wait_for
 from tasks.transport.sender import Sender
 from tests.app.stream.sockets import socket_to
-from tests.harness import ok
+from tests.harness import GATEWAY, ok
 
-PROCESSES = ("web", "matcher", "persistence", "stream")
+PROCESSES = ("web", "matcher", "persistence", GATEWAY)
 
 
 def stalled(exchange):
     """Options for a client that takes in little and reads only when asked."""
     raw = network.socket()
     raw.setsockopt(network.SOL_SOCKET, network.SO_RCVBUF, 4096)
-    raw.connect(("127.0.0.1", exchange.port("stream")))
+    raw.connect(("127.0.0.1", urlsplit(exchange.stream_url()).port))
     return {"sock": raw, "max_queue": 1, "ping_interval": None}
 
 
@@ -47,11 +48,11 @@ def test_after_a_gap_a_snapshot_comes_unasked(new_exchange):
     with socket_to(exchange, a) as socket:
         socket.subscribe(trade, depth, "user")
         socket.data("user")
-        exchange.processes["stream"].freeze()
+        exchange.processes[GATEWAY].freeze()
         exchange.store.redis.client_kill_filter(_type="pubsub")
         ok(a.order(market, "yes", 6, 5))
         ok(b.order(market, "no", 4, 2))
-        exchange.processes["stream"].thaw()
+        exchange.processes[GATEWAY].thaw()
 
         news = {}
         while len(news) < 3:
@@ -67,28 +68,28 @@ def test_after_a_gap_a_snapshot_comes_unasked(new_exchange):
 
 
 def test_orders_are_cancelled_when_the_gateway_or_the_link_dies(new_exchange):
-    exchange = new_exchange(processes=(*PROCESSES, "stream.2"))
+    exchange = new_exchange(processes=(*PROCESSES, "web.2"))
     market, killed, silent, alive = exchange.market(), *(exchange.user() for _ in range(3))
     for price, user in enumerate((alive, killed, silent), 1):
         ok(user.order(market, "yes", price, 1))
     watching = {"cancelOnDisconnect": True}
     with (
         socket_to(exchange, alive, options={"max_queue": None}, **watching),
-        socket_to(exchange, killed, "stream.2", **watching),
+        socket_to(exchange, killed, "web.2", **watching),
         socket_to(exchange, silent, options=stalled(exchange), **watching) as deaf,
     ):
         for _ in range(5):  # With answers unread, its library stops answering pings.
             deaf.send(type="GET_ACCOUNT")
-        exchange.kill("stream.2")
+        exchange.kill("web.2")
         wait_for(lambda: len(exchange.depth(market)[0]) == 1, "the cancels", timeout_s=25)
         assert exchange.depth(market) == ([["1.0", "1"]], [])
 
-        exchange.stop("stream")
+        exchange.stop(GATEWAY)
         assert exchange.depth(market) == ([], [])
 
 
 def test_snapshots_too_large_for_one_report_all_arrive(new_exchange):
-    exchange = new_exchange(processes=("web", "matcher", "stream"))
+    exchange = new_exchange(processes=("web", "matcher", GATEWAY))
     market, users = exchange.market(), [exchange.user(cash=10**5) for _ in range(6)]
     sender = Sender(exchange.store)
     for user in users * 20:
@@ -98,15 +99,15 @@ def test_snapshots_too_large_for_one_report_all_arrive(new_exchange):
             exits.enter_context(socket_to(exchange, user, options={"max_size": None}))
             for user in users
         ]
-        exchange.processes["stream"].freeze()
+        exchange.processes[GATEWAY].freeze()
         for socket in sockets:
             socket.send(method="subscribe", streams=["user"])
-        exchange.processes["stream"].thaw()
+        exchange.processes[GATEWAY].thaw()
         assert [len(socket.data("user")["orders"]) for socket in sockets] == [20_000] * 6
 
 
 def test_messages_still_unread_when_a_connection_closes_never_run(new_exchange):
-    exchange = new_exchange(processes=("web", "matcher", "stream"))
+    exchange = new_exchange(processes=("web", "matcher", GATEWAY))
     market, user = exchange.market(), exchange.user()
     with socket_to(exchange, user, cancelOnDisconnect=True) as socket:
         exchange.stop("matcher")

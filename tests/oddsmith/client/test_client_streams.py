@@ -12,6 +12,7 @@ from oddsmith.client import errors, events, messages, stream
 from oddsmith.client.sequence import Sequencer
 from oddsmith.local.scratch import wait_for
 from persistence.redis import lease
+from tests.harness import GATEWAY
 
 WAIT_S = 30
 
@@ -182,7 +183,7 @@ class Burst:
 
 @pytest.fixture
 def breakable(new_exchange, connect):
-    exchange = new_exchange(processes=("web", "matcher", "persistence", "stream"))
+    exchange = new_exchange(processes=("web", "matcher", "persistence", GATEWAY))
     return exchange, partial(connect, exchange.url(), retry_for_s=60)
 
 
@@ -193,9 +194,9 @@ def test_through_failures_the_book_heals_and_no_order_is_doubled(breakable):
     ]
 
     def kill_the_gateway():
-        exchange.kill("stream")
+        exchange.kill(GATEWAY)
         wait_for(lambda: book.is_stale, "the book to go stale")
-        exchange.start("stream", "matcher.2")
+        exchange.start(GATEWAY, "matcher.2")
 
     def fail_over():
         leader = wait_for(partial(lease.holder, exchange.store.redis), "a leader")
@@ -219,10 +220,10 @@ def test_a_book_whose_gateway_freezes_says_so_and_heals(breakable):
     exchange, connect = breakable
     ann, market = connect(exchange.user().key), exchange.market()
     with ann.live_book(market, silence_s=2) as book:
-        exchange.processes["stream"].freeze()
+        exchange.processes[GATEWAY].freeze()
         ann.buy(market, "yes", 5, 1)
         wait_for(lambda: "heartbeat" in (book.stale_because or ""), "the book to go stale")
         with pytest.raises(errors.StaleBook):
             book.read()
-        exchange.processes["stream"].thaw()
+        exchange.processes[GATEWAY].thaw()
         wait_until_equal(book, ann)

@@ -2,9 +2,11 @@ import os
 import signal
 import socket
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import httpx
+import psutil
+from websockets.sync.client import connect
 
 from oddsmith.local import ports
 from oddsmith.local.scratch import wait_for
@@ -112,3 +114,25 @@ def test_it_refuses_an_outside_redis_that_could_lose_orders(tmp_path, new_exchan
     assert result.returncode == 1
     assert "`appendfsync always` (it is `everysec`)" in result.stderr
     assert "`maxmemory-policy noeviction` (it is `allkeys-lru`)" in result.stderr
+
+
+def test_several_web_processes_share_the_port_and_each_serves_streams(tmp_path):
+    with Up(tmp_path / "data", "--web-processes", "2") as up, ExitStack() as exits:
+        pids = up.status()["pids"]
+        url = ok(up.operator.get("/v1/exchange"))["streamUrl"]
+        assert url == f"ws://127.0.0.1:{up.port}/stream"
+        assert not ports.is_listening("127.0.0.1", up.port + 1)
+        ports_used = set()
+
+        def both_have_a_stream():
+            stream = exits.enter_context(connect(url, proxy=None))
+            stream.send('{"type": "GET_MARKET", "data": {"market": "none"}}')
+            assert "NOT_FOUND" in stream.recv(30)
+            ports_used.add(stream.local_address[1])
+            return all(
+                ports_used
+                & {c.raddr.port for c in psutil.Process(pids[name]).net_connections() if c.raddr}
+                for name in ("web", "web.2")
+            )
+
+        wait_for(both_have_a_stream, "the connections to be dealt out")

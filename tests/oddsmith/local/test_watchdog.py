@@ -31,10 +31,6 @@ def test_frozen_processes_are_named_and_then_replaced(tmp_path):
         make_a_trade(up.operator)
         pids = up.status()["pids"]
         frozen = {name: psutil.Process(pid) for name, pid in pids.items() if name != "redis"}
-        # Of the web process only the worker, so that nothing but its silence shows.
-        (frozen["web"],) = (
-            child for child in frozen["web"].children() if child.net_connections("tcp")
-        )
         for process in frozen.values():
             process.suspend()
         frozen_at = time.monotonic()

@@ -2,7 +2,6 @@
 
 import shutil
 
-from oddsmith.local import ports
 from oddsmith.local.scratch import wait_for
 from persistence.accounts.cache import digest_of
 from tests.app.steps import PASSWORD, has, initiate, new_key, rest, sign_in
@@ -15,7 +14,7 @@ UNAVAILABLE = (503, "UNAVAILABLE")
 
 
 def delete_database(exchange):
-    exchange.kill(*CORE, "stream")
+    exchange.kill(*CORE)
     for part in exchange.path.glob("exchange.db*"):
         part.unlink()
 
@@ -26,7 +25,7 @@ def test_with_an_empty_database_only_health_answers_and_nothing_is_written(new_e
     assert oddsmith("backup", file, env=exchange.environment).returncode == 0
     delete_database(exchange)
     assert oddsmith("migrate", env=exchange.environment).returncode == 0
-    exchange.start(*CORE, "stream")
+    exchange.start(*CORE)
     wait_for(lambda: nobody.get("/healthz").is_success, "the web process")
 
     for reply in (
@@ -38,7 +37,6 @@ def test_with_an_empty_database_only_health_answers_and_nothing_is_written(new_e
     ):
         assert refusal(reply) == UNAVAILABLE
         assert "do not join up" in reply.text
-    wait_for(lambda: ports.is_listening("127.0.0.1", exchange.port("stream")), "the gateway")
     with socket_to(exchange) as socket:
         assert socket.ask(method="auth", key=ann.key)[1]["code"] == "UNAVAILABLE"
     assert "oddsmith restore" in ok(exchange.operator.get("/v1/status"))["problems"][0]
@@ -123,7 +121,7 @@ def test_revoked_and_expiring_keys_leave_redis(exchange):
 
 
 def test_no_stream_uses_a_seq_again_after_a_repair(new_exchange):
-    exchange = new_exchange(processes=(*CORE, "stream"))
+    exchange = new_exchange(processes=CORE)
     market, a, b = exchange.market(), exchange.user(), exchange.user()
     streams = ["user", *(f"{kind}@{market}" for kind in ("depth", "trade", "ticker", "status"))]
 
@@ -146,7 +144,7 @@ def test_no_stream_uses_a_seq_again_after_a_repair(new_exchange):
     for rounds in (2, 1):
         exchange.store.redis.flushall()
         assert oddsmith("repair", "--yes", env=exchange.environment).returncode == 0
-        exchange.run("stream")
+        exchange.run("web")
         before, seqs = seqs, seqs_of_some_trading(rounds)
         assert all(seqs[name] > before[name] for name in streams)
     assert ok(a.get(f"/v1/markets/{market}"))["tradeCount"] == 1

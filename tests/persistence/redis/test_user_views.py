@@ -81,3 +81,16 @@ def test_a_revocation_that_is_rolled_back_leaves_the_key_working(exchange, alice
     with pytest.raises(InterruptedError):
         revoke_and_fail()
     ok(key.get("/v1/account"))
+
+
+def test_a_process_forgets_the_accounts_that_have_changed_and_only_those(
+    exchange, alice, bob, monkeypatch
+):
+    monkeypatch.setattr("persistence.accounts.cache.LOCAL_TTL_S", 0)
+    reader = in_a_new_process(exchange)
+    assert [reader.user(user.id).role for user in (alice, bob)] == ["trader"] * 2
+    ok(exchange.operator.patch(f"/v1/users/{alice.id}", {"role": "operator"}))
+    monkeypatch.setattr("persistence.accounts.cache.LOCAL_TTL_S", 3600)
+    reader.user(exchange.user().id)
+    assert reader.from_memory(f"user:{bob.id}").role == "trader"
+    assert reader.user(alice.id).role == "operator"
