@@ -80,7 +80,12 @@ class Desk:
     async def admit(
         self, caller: Caller | None, address: str, message: Message, data: object
     ) -> Admitted:
-        return await self._with_accounts(_admit, caller, message, data, address)
+        try:
+            return admission.admit(caller, message, data, self._in_memory.user, address)
+        except NotInMemory:
+            return await self._with_accounts(
+                lambda accounts: admission.admit(caller, message, data, accounts.user, address)
+            )
 
     async def acting_for(self, caller: Caller, named: str | None) -> str:
         return await self._with_accounts(
@@ -128,12 +133,6 @@ def _caller_with(accounts: Accounts, digest: str) -> Caller:
         user.id, user.id, is_operator, key.kind == "read_only", user.suspended, key.id,
         key.kind == "session",
     )  # fmt: skip
-
-
-def _admit(
-    accounts: Accounts, caller: Caller | None, message: Message, data: object, address: str
-) -> Admitted:
-    return admission.admit(caller, message, data, accounts.user, address)
 
 
 def _subscriber(address: str) -> str:

@@ -4,13 +4,15 @@ Cash comes in by deposit and leaves by withdrawal. In between it is in a balance
 YES and NO contracts. `check` holds every commit to that.
 """
 
-from collections import Counter
+from collections import defaultdict
 
 from engine.book import Book
 from engine.errors import Refusal
 from engine.money import MAX_CASH, MAX_STORED, short_text, taker_fee
 from engine.records import FEE_ACCOUNT, Movement, MovementKind, Order, Position, Trade
 from engine.state import Account, State
+
+_LEAST_STORED = -MAX_STORED
 
 
 class Unbalanced(AssertionError):
@@ -121,16 +123,13 @@ def post_trade(state: State, book: Book, maker: Account, taker: Account, trade: 
     state.touched.trades[trade.id] = trade
 
 
-def redeem_pairs(state: State, book: Book, account: Account) -> None:
+def redeem_pairs(state: State, book: Book, user_id: str) -> None:
     """Turn each unlocked YES and NO that the user holds together back into the payout."""
-    market = book.market
-    position = account.positions.get(market.id)
-    if position is None:
+    position = book.positions.get(user_id)
+    if position is None or position.yes == position.yes_locked or position.no == position.no_locked:
         return
     yes, no = position.yes - position.yes_locked, position.no - position.no_locked
-    if not (yes and no):
-        return
-    pairs = yes if yes < no else no
+    pairs, market, account = yes if yes < no else no, book.market, state.accounts[user_id]
     amount = pairs * market.payout
     dispose(_changing_position(state, account, book), pairs, pairs, amount)
     book.stats.open_interest -= pairs
@@ -169,10 +168,9 @@ def check(state: State) -> None:
         cash_gained += cash - account.checked_cash
         account.checked_cash = cash
 
-    yes_gained: Counter[str] = Counter()
-    no_gained: Counter[str] = Counter()
-    for key, (yes_before, no_before) in touched.held_before.items():
-        held = touched.positions[key]
+    yes_gained: defaultdict[str, int] = defaultdict(int)
+    no_gained: defaultdict[str, int] = defaultdict(int)
+    for held, yes_before, no_before in touched.held_before.values():
         if not (0 <= held.yes_locked <= held.yes and 0 <= held.no_locked <= held.no):
             raise Unbalanced(f"oversold: {held}")
         yes_gained[held.market] += held.yes - yes_before
@@ -208,7 +206,7 @@ def dispose(position: Position, yes: int, no: int, proceeds: int) -> None:
         cost += no_cost
     profit = position.realized_pnl + proceeds - cost
     # Profit is the one sum that the cap on cash does not bound; it is a report, not money.
-    if abs(profit) > MAX_STORED:
+    if not _LEAST_STORED <= profit <= MAX_STORED:
         profit = MAX_STORED if profit > 0 else -MAX_STORED
     position.realized_pnl = profit
 
@@ -223,14 +221,14 @@ def _acquire(position: Position, is_yes: bool, quantity: int, cost: int) -> None
 
 
 def _changing_position(state: State, account: Account, book: Book) -> Position:
-    user_id, market = key = account.balance.user_id, book.market.id
+    market, touched = book.market.id, state.touched
     position = account.positions.get(market)
     if position is None:
+        user_id = account.balance.user_id
         position = account.positions[market] = book.positions[user_id] = Position(user_id, market)
-    touched = state.touched
-    if key not in touched.held_before:
-        touched.held_before[key] = position.yes, position.no
-        touched.positions[key] = position
+    if id(position) not in touched.held_before:
+        touched.held_before[id(position)] = position, position.yes, position.no
+        touched.positions[position.user_id, market] = position
     return position
 
 

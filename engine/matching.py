@@ -8,8 +8,9 @@ from engine.public.replies import OrderFill
 from engine.records import Order, OrderStatus, Trade
 from engine.state import Account, State
 
-# Makers reached, each with the quantity to trade; 0 marks the taker's own order, to be cancelled.
-Sweep = list[tuple[Order, int]]
+# Makers reached, each with its rank and the quantity to trade. 0 marks the taker's own order,
+# which is to be cancelled.
+Sweep = list[tuple[Order, int, int]]
 
 
 def would_cross(book: Book, order: Order) -> bool:
@@ -22,23 +23,23 @@ def execute(
     state: State, book: Book, account: Account, order: Order, budget: int | None = None
 ) -> list[OrderFill]:
     """Match an order that has passed its checks. `budget` bounds the cash that a buy spends."""
-    state.touched.effects += 1
-    state.touched.books[order.market] = book
-    state.touched.orders[order.id] = order
-    state.touched.balances[order.user_id] = account.balance
+    touched = state.touched
+    touched.effects += 1
+    touched.books[order.market] = book
+    touched.orders[order.id] = order
+    touched.balances[order.user_id] = account.balance
     ladder, rank = book.place_of(order)
     makers = book.asks if ladder is book.bids else book.bids
     lowest_rank = book.market.payout - rank
 
     fills: list[OrderFill] = []
-    sweep: Sweep = []
-    stop = None
+    sweep, stop = None, None
     if makers.ranks and makers.ranks[-1] >= lowest_rank:
         sweep, stop = _plan(book, makers, lowest_rank, order, budget)
-        if order.time_in_force == "fok" and sum(qty for _, qty in sweep) < order.quantity:
+        if order.time_in_force == "fok" and sum(qty for _, _, qty in sweep) < order.quantity:
             state.effort.charge(order.user_id, state.totals.time_ms, len(sweep))
             sweep, stop = [], None
-        fills = _trade(state, book, account, order, sweep)
+        fills = _trade(state, book, account, order, makers, sweep)
 
     if order.filled == order.quantity:
         order.status = "filled"
@@ -50,10 +51,9 @@ def execute(
         ledger.lock(state, book, account, order, order.quantity - order.filled)
 
     if sweep:
-        for party, _ in (*sweep, (order, 0)):
-            held = book.positions.get(party.user_id)
-            if held and held.yes and held.no:
-                ledger.redeem_pairs(state, book, state.accounts[party.user_id])
+        for maker, _, _ in sweep:
+            ledger.redeem_pairs(state, book, maker.user_id)
+        ledger.redeem_pairs(state, book, order.user_id)
     return fills
 
 
@@ -61,7 +61,12 @@ def release(state: State, book: Book, account: Account, order: Order, quantity: 
     """Take part or all of a resting order off the book, and unlock what that part held."""
     state.touched.effects += 1
     state.touched.books[order.market] = book
-    _take_off(state, book, account, order, quantity)
+    state.touched.orders[order.id] = order
+    order.updated_ms = state.totals.time_ms
+    ladder, rank = book.place_of(order)
+    ladder.reduce(rank, order, quantity)
+    if quantity == order.quantity - order.filled:
+        state.unindex_order(account, order)
     ledger.lock(state, book, account, order, -quantity)
 
 
@@ -89,7 +94,7 @@ def _plan(
             if maker.user_id == taker.user_id:
                 if taker.self_trade == "cancel_taker":
                     return sweep, "self_trade"
-                sweep.append((maker, 0))
+                sweep.append((maker, rank, 0))
                 continue
             quantity = maker.quantity - maker.filled
             if quantity > wanted:
@@ -99,10 +104,10 @@ def _plan(
                 affordable = scaled_budget // scaled_price
                 if affordable < quantity:
                     if affordable:
-                        sweep.append((maker, affordable))
+                        sweep.append((maker, rank, affordable))
                     return sweep, "cost_limit"
                 scaled_budget -= quantity * scaled_price
-            sweep.append((maker, quantity))
+            sweep.append((maker, rank, quantity))
             wanted -= quantity
             if not wanted:
                 return sweep, None
@@ -110,12 +115,12 @@ def _plan(
 
 
 def _trade(
-    state: State, book: Book, account: Account, taker: Order, sweep: Sweep
+    state: State, book: Book, account: Account, taker: Order, makers: Ladder, sweep: Sweep
 ) -> list[OrderFill]:
     market, stats, totals = book.market, book.stats, state.totals
     fills = []
     fee_weight = total_fee = fee = 0
-    for maker, quantity in sweep:
+    for maker, rank, quantity in sweep:
         if not quantity:
             end(state, maker, "cancelled", "self_trade")
             continue
@@ -127,11 +132,14 @@ def _trade(
             total_fee += fee
 
         maker_account = state.accounts[maker.user_id]
-        _take_off(state, book, maker_account, maker, quantity)
+        state.touched.orders[maker.id] = maker
+        makers.reduce(rank, maker, quantity)
+        maker.updated_ms = totals.time_ms
         maker.filled += quantity
         taker.filled += quantity
         if maker.filled == maker.quantity:
             maker.status = "filled"
+            state.unindex_order(maker_account, maker)
 
         stats.last_price = yes_price = maker.price if maker.side == "yes" else other_price
         stats.volume += quantity
@@ -145,12 +153,3 @@ def _trade(
         ledger.post_trade(state, book, maker_account, account, trade)
         fills.append(replies.order_fill(trade))
     return fills
-
-
-def _take_off(state: State, book: Book, account: Account, order: Order, quantity: int) -> None:
-    state.touched.orders[order.id] = order
-    order.updated_ms = state.totals.time_ms
-    ladder, rank = book.place_of(order)
-    ladder.reduce(rank, order, quantity)
-    if quantity == order.quantity - order.filled:
-        state.unindex_order(account, order)

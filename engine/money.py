@@ -1,6 +1,6 @@
 """Money is a whole number of ten-thousandths. This module holds its limits and spellings."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, get_args, get_type_hints
 
 # Fields of these types are shown to people in whole units.
@@ -20,6 +20,7 @@ MAX_FEE_RATE = RATE_UNIT // 4
 MAX_PRICE_STEPS = 10_000
 
 
+@lru_cache(maxsize=4096)
 def cash_text(amount: int) -> str:
     """Spell an amount with all four places: 55000 is "5.5000"."""
     if amount <= 0:

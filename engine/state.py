@@ -55,7 +55,8 @@ class Touched:
         self.movements: dict[int, Movement] = self.rows[Movement]
         self.markets: dict[str, Market] = self.rows[Market]
         self.books: dict[str, Book] = {}
-        self.held_before: dict[tuple[str, str], tuple[int, int]] = {}  # Of each position.
+        # Each changed position, by the object's id, with the YES and NO that it had before.
+        self.held_before: dict[int, tuple[Position, int, int]] = {}
         self.open_order_counts: dict[tuple[str, str], int] = {}
         self.feed: list[tuple[str, object]] = []
         self.after_feed: list[Callable[[State], None]] = []

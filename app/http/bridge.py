@@ -68,7 +68,9 @@ def asgi_app(flask: FlaskOnLoop) -> Callable[[Any, Receive, Send], Awaitable[Non
         environ[BODY] = b"".join(pieces) if size <= MAX_BODY_BYTES else None
 
         response = await flask.respond(environ)
-        body = b"".join(response.get_app_iter(environ))
+        body = b"".join(
+            response.response if response.is_sequence else response.get_app_iter(environ)
+        )
         response.close()
         headers = [(name.encode(), value.encode("latin-1")) for name, value in response.headers]
         if size > MAX_SKIPPED_BYTES:

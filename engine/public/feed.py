@@ -1,6 +1,7 @@
 """The updates of the public streams. Each stream numbers its updates without gaps."""
 
 from collections import Counter
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -79,13 +80,15 @@ def status(book: Book) -> dict[str, object]:
 
 def _report_trades(touched: Touched) -> None:
     """In the order in which they happened, across markets too."""
-    counts = Counter(trade.market for trade in touched.trades.values())
+    trades = touched.trades.values()
+    counts = Counter(map(attrgetter("market"), trades))
     seqs = {name: touched.books[name].seq("trade") - count for name, count in counts.items()}
-    for row in touched.trades.values():
+    streams = {name: f"trade@{name}" for name in counts}
+    for row in trades:
         market, price, is_bid = row.market, price_number(row.price), replies.is_buyer_maker(row)
         seq = seqs[market] = seqs[market] + 1
         data = TradeUpdate(str(row.id), price, str(row.quantity), is_bid, market, row.time_ms, seq)
-        touched.feed.append((f"trade@{market}", data))
+        touched.feed.append((streams[market], data))
 
 
 def _report_ticker(touched: Touched, book: Book) -> None:

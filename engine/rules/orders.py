@@ -129,7 +129,7 @@ class AmendOrder(OrderCommand, tag="AMEND_ORDER"):
         elif quantity < order.quantity:
             matching.release(state, book, account, order, order.quantity - quantity)
             order.quantity = quantity
-        ledger.redeem_pairs(state, book, account)
+        ledger.redeem_pairs(state, book, order.user_id)
         return replies.placed(order, fills)
 
 
@@ -190,7 +190,7 @@ def end_orders(state: State, orders: list[Order], status: OrderStatus, reason: s
         matching.end(state, order, status, reason)
     for order in orders:
         if order.action == "sell":
-            ledger.redeem_pairs(state, state.books[order.market], state.accounts[order.user_id])
+            ledger.redeem_pairs(state, state.books[order.market], order.user_id)
 
 
 def _new_order(

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
+import hiredis
 import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -23,6 +24,13 @@ MAX_WRITE_VALUES = 2000
 SAFE_CONFIG = {"appendonly": "yes", "appendfsync": "always", "maxmemory-policy": "noeviction"}
 
 
+class _Packer:
+    """redis-py's own looks at each argument in Python first, and a commit has thousands."""
+
+    def pack(self, command: str | bytes, *args: Any) -> list[bytes]:
+        return [hiredis.pack_command((*command.split(), *args))]
+
+
 def connect(url: str, timeout_s: float = TIMEOUT_S) -> Redis:
     """A client that never retries by itself, since a retry could repeat a write."""
     if not url:
@@ -33,6 +41,7 @@ def connect(url: str, timeout_s: float = TIMEOUT_S) -> Redis:
         socket_connect_timeout=1,
         retry=Retry(NoBackoff(), 0),
         max_connections=10_000,
+        command_packer=_Packer(),
     )
 
 

@@ -107,6 +107,10 @@ def _open(text: str) -> Engine:
         )
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise SetupError("DATABASE_URL must name a SQLite file or a PostgreSQL database")
+    # The driver otherwise searches for a way to store each None and bool, which costs more than
+    # the rest of the row. These store them as it would, at once.
+    sqlite3.register_adapter(bool, int)
+    sqlite3.register_adapter(type(None), {None: None}.get)
     engine = create_engine(url, connect_args={"timeout": LOCK_WAIT_S}, **options)
     event.listen(engine, "connect", _prepare_sqlite)
     return engine

@@ -17,11 +17,14 @@ T = TypeVar("T")
 
 _DECIMAL_TEXT = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?([eE][+-]?[0-9]{1,3})?")
 _LATEST_YEAR = 2200
+_MAX_SPELLING = 200  # Of a number or an id, with any zeros or spaces that pad it.
 
 
 class Field(fields.Field[T]):
     """`json_schema` describes the field in the OpenAPI document."""
 
+    # Whether its checked values are remembered. They must be short, and never secret.
+    recurs: ClassVar[bool] = False
     default_error_messages: ClassVar = {"required": "is required", "null": "may not be null"}  # type: ignore[misc]
 
     def __init__(self, json_schema: dict[str, Any], about: str = "", **options: Any) -> None:
@@ -40,6 +43,8 @@ class Field(fields.Field[T]):
 
 class Fixed(Field[int]):
     """A number of at most `places` decimals, read as a whole count of 10**-`scale`."""
+
+    recurs = True
 
     def __init__(self, low: int, high: int, scale: int, places: int, **options: Any) -> None:
         self._unit: int = 10**scale
@@ -68,7 +73,7 @@ class Fixed(Field[int]):
             value = Decimal(str(value))
         elif kind is str and "," in value:
             raise ValidationError("has a comma; write decimals with a point, and no thousands mark")
-        elif kind is not Decimal:
+        elif kind is not Decimal or len(str(value)) > _MAX_SPELLING:
             raise ValidationError(self._problem)
         low, high = self._bounds
         if not (value.is_finite() and low <= value <= high and value.quantize(self._step) == value):
@@ -100,18 +105,23 @@ class Pattern(Field[str]):
 
 # An id of dots alone could not be written in a URL.
 class MarketId(Pattern):
+    recurs = True
+
     def __init__(self, **options: Any) -> None:
         expected = "1 to 64 letters, digits or ._- (not only dots)"
         super().__init__(r"(?!\.+$)[A-Za-z0-9._-]{1,64}", expected, **options)
 
 
 class UserId(Pattern):
+    recurs = True
+
     def __init__(self, **options: Any) -> None:
         expected = "a string of 1 to 64 letters, digits or ._-@+ (not only dots)"
         super().__init__(r"(?!\.+$)[A-Za-z0-9._@+-]{1,64}", expected, **options)
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
-        return super()._deserialize(value.strip() if type(value) is str else value)
+        can_trim = type(value) is str and len(value) <= _MAX_SPELLING
+        return super()._deserialize(value.strip() if can_trim else value)
 
 
 class Token(Pattern):
@@ -143,6 +153,8 @@ class Text(Field[str]):
 
 
 class Choice(Field[str]):
+    recurs = True
+
     def __init__(self, choices: Iterable[str], **options: Any) -> None:
         self._choices = {choice.lower(): choice for choice in choices}
         super().__init__({"type": "string", "enum": list(self._choices.values())}, **options)

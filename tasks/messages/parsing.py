@@ -7,16 +7,19 @@ from functools import cache, lru_cache
 from typing import Any, ClassVar
 
 import marshmallow
+import msgspec
 
 from engine.errors import Refusal
 
 MAX_BODY_BYTES = 1_000_000
 MAX_FIELDS = 50
+REMEMBERED_VALUES = 2048  # For each field whose values recur.
 
-# Numbers stay exact. NaN and Infinity get as far as their field, which refuses them by name.
-_parse = json.JSONDecoder(parse_float=Decimal, parse_constant=Decimal).decode
-# Slower, for a text with a number too long for Python to hold. It reads that one as NaN.
-_parse_outsized = json.JSONDecoder(
+# Numbers stay exact.
+_parse = msgspec.json.Decoder(float_hook=Decimal).decode
+# Slower, for what that refuses. It lets NaN, Infinity and outsized numbers get as far as their
+# field, which refuses them by name.
+_parse_leniently = json.JSONDecoder(
     parse_float=lambda text: Decimal(text, Context(traps=[])),
     parse_int=lambda text: int(text) if len(text) < 100 else Decimal("NaN"),
     parse_constant=Decimal,
@@ -41,26 +44,34 @@ def camel(name: str) -> str:
 
 def parse_json(text: bytes | str) -> Any:
     try:
-        return _parse_any(text if isinstance(text, str) else text.decode("utf-8-sig"))
+        try:
+            return _parse(text)
+        except (msgspec.DecodeError, ValueError, DecimalException):
+            return _parse_leniently(text if isinstance(text, str) else text.decode("utf-8-sig"))
     except RecursionError:
         raise Refusal("MALFORMED", "the JSON is nested too deeply") from None
     except (json.JSONDecodeError, UnicodeDecodeError) as error:
         raise Refusal("MALFORMED", f"this is not valid JSON: {error}") from None
 
 
-def _parse_any(text: str) -> Any:
-    try:
-        return _parse(text)
-    except json.JSONDecodeError:
-        raise
-    except (ValueError, DecimalException):
-        return _parse_outsized(text)
-
-
 def load(schema: type[Schema], data: object) -> dict[str, Any]:
     """The checked fields. A null counts as left out, unless its field gives it a meaning."""
     if type(data) is not dict:
         raise Refusal("INVALID", "the data must be a JSON object")
+    whole, readers, required = _parts(schema)
+    try:
+        # Nearly all data is valid, and for that the schema's fields can be asked directly.
+        fields = {(reader := readers[key])[0]: reader[1](value) for key, value in data.items()}
+    except (KeyError, TypeError, marshmallow.ValidationError):
+        fields = _load_in_full(schema, data)
+    if not fields.keys() >= required:
+        fields = _load_in_full(schema, data)
+    whole.check(fields)
+    return fields
+
+
+def _load_in_full(schema: type[Schema], data: dict[str, Any]) -> dict[str, Any]:
+    """Names all that is wrong."""
     if len(data) > MAX_FIELDS:
         raise Refusal("TOO_LARGE", f"an object may have at most {MAX_FIELDS} fields")
     if None in data.values():
@@ -70,14 +81,12 @@ def load(schema: type[Schema], data: object) -> dict[str, Any]:
             for key, value in data.items()
             if value is not None or key not in non_nullable
         }
-    loader = _loader(schema, _keys(schema).intersection(data))
     try:
-        fields: dict[str, Any] = loader.load(data)
+        fields: dict[str, Any] = full_schema(schema).load(data)
     except marshmallow.ValidationError as error:
         problems = {printable(name): why for name, why in error.normalized_messages().items()}
         message = "; ".join(f"{name} {why[0]}" for name, why in sorted(problems.items()))
         raise Refusal("INVALID", message, problems) from None
-    loader.check(fields)
     return fields
 
 
@@ -92,12 +101,14 @@ def full_schema(schema: type[Schema]) -> Schema:
 
 
 @cache
-def _keys(schema: type[Schema]) -> frozenset[str | None]:
-    return frozenset(field.data_key for field in full_schema(schema).fields.values())
-
-
-@lru_cache(maxsize=1024)
-def _loader(schema: type[Schema], present: frozenset[str | None]) -> Schema:
-    """The schema without its absent optional fields, for each of which marshmallow would charge."""
-    fields = full_schema(schema).fields
-    return schema(only=[name for name, f in fields.items() if f.required or f.data_key in present])
+def _parts(schema: type[Schema]) -> tuple[Schema, dict[Any, tuple[str, Any]], frozenset[str]]:
+    """The schema; the name and the reader of each key; and the names that are required."""
+    whole, readers = full_schema(schema), {}
+    if any(whole._hooks.values()):
+        raise TypeError(f"{schema.__name__}'s hooks would not run; use `check`")
+    for name, field in whole.fields.items():
+        read: Any = field.deserialize
+        if getattr(field, "recurs", False):  # `typed` keeps 1, 1.0 and true apart.
+            read = lru_cache(REMEMBERED_VALUES, typed=True)(read)
+        readers[field.data_key] = name, read
+    return whole, readers, frozenset(name for name, f in whole.fields.items() if f.required)
