@@ -11,7 +11,6 @@ import uvloop
 
 from app import logs
 from app.access import Desk
-from app.http import bridge
 from app.http.server import Server
 from app.stream.gateway import Gateway
 from app.web import create_app
@@ -23,7 +22,7 @@ from tasks.monitoring import pulse
 async def serve(settings: Settings, listener: socket.socket) -> None:
     desk = Desk(Store(settings))
     gateway = Gateway(desk)
-    server = Server(bridge.asgi_app(create_app(desk)), gateway, desk.arrivals)
+    server = Server(create_app(desk), gateway, desk.arrivals)
     gc.freeze()  # What is loaded by now stays, so the collector need not look at it again.
     gc.set_threshold(20_000)  # Nearly all that a request makes is freed without it.
     async with asyncio.TaskGroup() as group:

@@ -14,7 +14,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 from app import logs
 from app.access import Desk
 from app.http import pages
-from app.http.bridge import BODY, FlaskOnLoop
+from app.http.flask_on_loop import BODY, FlaskOnLoop
 from app.http.routing import Answer, Call, Route, add_fields
 from app.http.statuses import status_of
 from app.lookout import NOT_JOINED

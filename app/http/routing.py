@@ -9,7 +9,7 @@ from flask import Request
 from sqlalchemy import Connection
 
 from app.access import Desk
-from app.http.bridge import ARRIVED_AT
+from app.http.flask_on_loop import ARRIVED_AT
 from app.pools import Commit
 from engine.commands import Command
 from engine.errors import invalid

@@ -1,64 +1,106 @@
-"""uvicorn: it serves the API and hands WebSockets to the gateway, within the limit on files."""
+"""The port: it bounds how many connections there are, and how long each may keep us waiting."""
 
 import asyncio
 import resource
 import signal
 import socket
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
-
-import uvicorn
+import time
+from collections import OrderedDict
+from contextlib import suppress
+from email.utils import formatdate
 
 from app.arrivals import Arrivals
-from app.http.connections import IDLE_LIMIT_S, Connection, Connections
+from app.http.connection import Connection
+from app.http.flask_on_loop import FlaskOnLoop
 from app.stream.gateway import MAX_CONNECTIONS, Gateway
 
+READ_LIMIT_S = 8  # From a request's first byte to its last.
+IDLE_LIMIT_S = 75  # Longer than the 60 s for which proxies keep a connection.
+SHUTDOWN_WAIT_S = 6
 WANTED_FILES = 3 * MAX_CONNECTIONS
 OWN_FILES = 150  # For Redis, SQL and the like.
-SHUTDOWN_WAIT_S = 6
-
-
-class _Uvicorn(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        yield  # uvicorn's own handlers would end the process before the gateway has finished.
 
 
 class Server:
-    def __init__(self, app: Any, gateway: Gateway, arrivals: Arrivals) -> None:
+    """Owns the HTTP connections. Each is idle, reading a request, or busy with one."""
+
+    def __init__(self, app: FlaskOnLoop, gateway: Gateway, arrivals: Arrivals) -> None:
+        self.app = app
+        self.arrivals = arrivals
+        self.date = ""  # The header's line, made once a second.
+        self.is_stopping = False
         self._gateway = gateway
-        self._connections = Connections(arrivals)
+        self._open: set[Connection] = set()
+        # Since when, oldest first.
+        self._idle: OrderedDict[Connection, float] = OrderedDict()
+        self._reading: OrderedDict[Connection, float] = OrderedDict()
         files = _raise_file_limit()
         self._room = max(files - OWN_FILES, files // 2)
         gateway.capacity = min(MAX_CONNECTIONS, self._room * 4 // 5)
-        protocols: dict[str, Any] = {
-            "http": lambda **options: Connection(self._connections, self._has_room, **options),
-            "ws": lambda **_: gateway.new_connection(),
-        }
-        config = uvicorn.Config(
-            app, interface="asgi3", lifespan="off", log_config=None, access_log=False,
-            proxy_headers=False, server_header=False, backlog=4096,
-            timeout_keep_alive=2 * IDLE_LIMIT_S, timeout_graceful_shutdown=SHUTDOWN_WAIT_S,
-            **protocols,
-        )  # fmt: skip
-        self._uvicorn = _Uvicorn(config)
 
     async def run(self, listener: socket.socket) -> None:
         """Until told to stop. Requests in hand are answered first."""
-        stop = asyncio.Event()
+        loop, stop = asyncio.get_running_loop(), asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        serving = asyncio.create_task(self._uvicorn.serve([listener]))
-        while not (stop.is_set() or serving.done()):
+            loop.add_signal_handler(number, stop.set)
+        listening = await loop.create_server(lambda: Connection(self), sock=listener, backlog=4096)
+        while not stop.is_set():
+            self.date = f"Date: {formatdate(usegmt=True)}\r\n"
+            self._end_overdue()
             with suppress(TimeoutError):
                 await asyncio.wait_for(stop.wait(), 1)
-            self._connections.close_overdue()
-        self._uvicorn.should_exit = True
-        await asyncio.gather(serving, self._gateway.close())
+        listening.close()
+        self.is_stopping = True
+        await asyncio.gather(self._finish_requests(), self._gateway.close())
 
-    def _has_room(self) -> bool:
-        return self._connections.count + self._gateway.count <= self._room
+    def admit(self, connection: Connection) -> None:
+        """With no room, the one that has been idle longest goes, or else the slowest."""
+        self._open.add(connection)
+        if len(self._open) + self._gateway.count > self._room:
+            next(iter(self._idle or self._reading or [connection])).abort()
+        self.note_idle(connection)
+
+    def note_idle(self, connection: Connection) -> None:
+        if connection in self._open:
+            self._idle[connection] = time.monotonic()
+
+    def note_reading(self, connection: Connection) -> None:
+        if connection in self._open:
+            self._idle.pop(connection, None)
+            self._reading.setdefault(connection, time.monotonic())
+
+    def note_busy(self, connection: Connection) -> None:
+        self._idle.pop(connection, None)
+        self._reading.pop(connection, None)
+
+    def forget(self, connection: Connection) -> None:
+        self.note_busy(connection)
+        self._open.discard(connection)
+
+    def hand_to_gateway(
+        self, connection: Connection, transport: asyncio.Transport, request: bytes
+    ) -> None:
+        self.forget(connection)
+        websocket = self._gateway.new_connection()
+        transport.set_protocol(websocket)
+        websocket.connection_made(transport)
+        websocket.data_received(request)
+
+    def _end_overdue(self) -> None:
+        now = time.monotonic()
+        while self._reading and next(iter(self._reading.values())) < now - READ_LIMIT_S:
+            connection, _ = self._reading.popitem(last=False)
+            connection.refuse(408, "MALFORMED", f"a request must arrive within {READ_LIMIT_S} s")
+            self.note_idle(connection)  # In case it never reads that either.
+        while self._idle and next(iter(self._idle.values())) < now - IDLE_LIMIT_S:
+            next(iter(self._idle)).abort()
+
+    async def _finish_requests(self) -> None:
+        give_up_at = time.monotonic() + SHUTDOWN_WAIT_S
+        while len(self._open) > len(self._idle) + len(self._reading):
+            if time.monotonic() > give_up_at:
+                return
+            await asyncio.sleep(0.05)
 
 
 def _raise_file_limit() -> int:

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from flask import Request
 
 from app.http import metrics
-from app.http.connections import STREAM_PATH
+from app.http.connection import STREAM_PATH
 from app.http.routing import Answer, Call, Routes
 from app.limits import MAX_BATCH
 from engine import money

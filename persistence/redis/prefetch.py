@@ -38,6 +38,6 @@ def receipt_writes(receipts: dict[str, bytes]) -> list[Write]:
     for key, receipt in receipts.items():
         (transfers if key.startswith(TRANSFER_PREFIX) else orders).extend((key, receipt))
     return [
-        *redis_server.in_pieces("HSET", ORDER_RECEIPTS, orders),
-        *redis_server.in_pieces("HSET", TRANSFER_RECEIPTS, transfers),
+        *redis_server.in_pieces(("HSET", ORDER_RECEIPTS), orders),
+        *redis_server.in_pieces(("HSET", TRANSFER_RECEIPTS), transfers),
     ]

@@ -51,11 +51,11 @@ def script(client: Redis, name: str) -> Any:
     )
 
 
-def in_pieces(command: str, key: str, values: list[Any]) -> list[Write]:
+def in_pieces(start: Write, values: list[Any]) -> list[Write]:
     """One command with many pairs of values, cut into writes that Lua can make."""
     return [
-        (command, key, *values[start : start + MAX_WRITE_VALUES])
-        for start in range(0, len(values), MAX_WRITE_VALUES)
+        (*start, *values[at : at + MAX_WRITE_VALUES])
+        for at in range(0, len(values), MAX_WRITE_VALUES)
     ]
 
 

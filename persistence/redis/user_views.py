@@ -33,10 +33,11 @@ def fill_writes(trades: list[Trade]) -> list[Write]:
         lists[as_maker + trade.maker_user_id].append(trade)
         lists[as_taker + trade.taker_user_id].append(trade)
     writes: list[Write] = []
+    scores: list[int | str] = []
     for key, items in lists.items():
         writes.append(("RPUSH", key, b"%d %b" % (items[-1].id, _encode(items))))
-        writes.append(("ZADD", FILL_LISTS, "NX", items[-1].id, key))
-    return writes
+        scores += items[-1].id, key
+    return writes + redis_server.in_pieces(("ZADD", FILL_LISTS, "NX"), scores)
 
 
 def active_market_writes(open_order_counts: dict[tuple[str, str], int]) -> list[Write]:
