@@ -100,11 +100,12 @@ def refuse_near_misses(environ: Mapping[str, str]) -> None:
         name.replace("_", ""): name if name in _BARE_NAMES else f"ODDSMITH_{name}" for name in names
     }
     for given in environ.keys() - known.values():
-        prefix, *rest = re.split(r"[_.-]", given.upper())
-        if get_close_matches(prefix, ["ODDSMITH"], cutoff=0.8):
-            alike = get_close_matches("".join(rest), known, 1, cutoff=0.75)
-        else:
-            alike = ["MEMBERSONLY"] if given == "MEMBERS_ONLY" else []
+        letters = re.sub("[^A-Z]", "", given.upper())
+        prefix = re.match("OD+S*MI(TH|HT|T|H)|MEMBERSONLY$", letters)
+        if not prefix or environ[given].startswith("tcp://"):  # As Kubernetes names a service.
+            continue
+        alike = get_close_matches(letters[prefix.end() :], known, 1, cutoff=0.75)
+        alike = alike or (["MEMBERSONLY"] if "MEMBER" in letters else [])
         if alike:
             raise SetupError(f"{given} is not a setting; did you mean {known[alike[0]]}?")
 

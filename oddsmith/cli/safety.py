@@ -204,9 +204,11 @@ def _show_restored(restored: backups.Restored) -> None:
     lines = [
         f"Restored the database up to {_entry(cursor.seq, cursor.totals.time_ms)}.",
         *(["It is a demo, so `oddsmith up` needs --demo."] if settings.demo else []),
-        f"{'Only members' if settings.members_only else 'Anyone'} may read its markets.",
-        "All sessions are ended. Passwords, roles and API keys are as they were then, so revoke",
-        "any of these that you have revoked since.",
+        "Only members may read its markets."
+        if settings.members_only
+        else "Anyone may read its markets, unless you start it with ODDSMITH_MEMBERS_ONLY=on.",
+        "All sessions are ended. Passwords, roles, suspensions and API keys are as they were then,",
+        "so make again any changes that you have made since.",
         f"Operators: {', '.join(restored.operators) or 'none'}",
         f"API keys: {len(restored.keys)}",
         *(
@@ -214,6 +216,8 @@ def _show_restored(restored: backups.Restored) -> None:
             for key in restored.keys
         ),
     ]
+    if restored.once_suspended:
+        lines.append(f"Suspended at some time, but not now: {', '.join(restored.once_suspended)}")
     if restored.remade_users:
         remade = ", ".join(restored.remade_users)
         lines.append(f"Users newer than the backup, who now have no password or key: {remade}")

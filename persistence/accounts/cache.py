@@ -26,6 +26,7 @@ KeyKind = Literal["full", "read_only", "session"]
 
 LOCAL_TTL_S = 1.0
 MAX_LOCAL_RECORDS = 200_000
+MAX_EARLY_MS = 60_000
 USER_PREFIX = "user:"
 KEY_PREFIX = "key:"
 VERSION_KEY = "accounts:version"
@@ -94,7 +95,10 @@ class Accounts:
         return key if key and self._works(key) else None
 
     def _works(self, key: Key) -> bool:
-        return not key.revoked and (not key.expires_ms or key.expires_ms > self._clock.now_ms())
+        if key.revoked or not key.expires_ms:
+            return not key.revoked
+        # A session from a clock that was ahead would otherwise last until that time came.
+        return key.created_ms - MAX_EARLY_MS < self._clock.now_ms() < key.expires_ms
 
 
 class Directory(Accounts):

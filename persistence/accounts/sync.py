@@ -76,14 +76,23 @@ def reset(store: Store, connection: Connection) -> None:
     lock(store, connection)
 
 
+def once_suspended(store: Store, connection: Connection) -> list[str]:
+    """Users whom Redis has seen suspended, and who are not now."""
+    query = select(users.c.id).where(users.c.id.in_(_told(store)), ~users.c.suspended)
+    return sorted(connection.scalars(query))
+
+
+def _told(store: Store) -> list[str]:
+    return [user_id.decode() for user_id in store.redis.smembers(SUSPENSIONS_KEY)]
+
+
 def _start_afresh(store: Store, connection: Connection, version: int) -> None:
     redis = store.redis
     redis.delete(VERSION_KEY)  # Until it is back, the cache is neither read nor written.
     redis_server.delete_matching(redis, f"{cache.USER_PREFIX}*", f"{cache.KEY_PREFIX}*")
-    told = [user_id.decode() for user_id in redis.smembers(SUSPENSIONS_KEY)]
     in_the_books = select(balances.c.user_id).where(balances.c.suspended)
     in_question = select(users.c.id, users.c.suspended).where(
-        or_(users.c.suspended, users.c.id.in_(in_the_books), users.c.id.in_(told))
+        or_(users.c.suspended, users.c.id.in_(in_the_books), users.c.id.in_(_told(store)))
     )
     step = redis.pipeline().delete(cache.CHANGES_KEY)
     step.mset({VERSION_KEY: version, cache.EPOCH_KEY: secrets.token_hex(8)})

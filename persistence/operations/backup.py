@@ -63,6 +63,7 @@ class Restored(NamedTuple):
     operators: list[str]
     keys: list[Key]
     remade_users: list[str]
+    once_suspended: list[str]  # Those whom Redis has seen suspended, and the backup has not.
 
 
 def restore(store: Store, backup: Connection) -> Restored:
@@ -81,10 +82,12 @@ def restore(store: Store, backup: Connection) -> Restored:
         target.execute(delete(tables.keys).where(tables.keys.c.kind == "session"))
         cursor = cursors.read(target)["orders"]
         remade = _remake_users(store, target, cursor)
+        once_suspended = sync.once_suspended(store, target)
         sync.reset(store, target)
         operators = select(tables.users.c.id).filter_by(role="operator").order_by("id")
         working = SELECT_KEYS.where(~tables.keys.c.revoked).order_by("user_id", "id")
         settings = kept.in_force(store, kept.in_sql(target), kept.in_redis(store.redis))
+        target.execute(update(tables.exchange).values(settings._asdict()))
         return Restored(
             cursor,
             settings,

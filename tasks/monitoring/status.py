@@ -14,6 +14,7 @@ from tasks.transport.broker import MATCHING_QUEUE, PERSISTENCE_QUEUE
 from tasks.transport.sender import MAX_QUEUED_ENVELOPES, Sender
 
 STALLED_S = 10
+MANY_ROWS = 200_000  # Saving so many can take longer than that.
 # A backlog is worth a warning at this share of the size at which orders are refused.
 WARNING_SHARE = 0.25
 
@@ -112,7 +113,11 @@ def _problems(store: Store, sender: Sender) -> tuple[list[str], list[str]]:
     now_ms = store.clock.now_ms()
     behind_s = (now_ms - (store.journal.oldest_time_ms() or now_ms)) // 1000
     if behind_s >= STALLED_S and not any(source.startswith("persistence") for source in reported):
-        found.append(f"SQL is {behind_s} s behind; is a persistence worker running?")
+        rows = store.journal.progress().unsaved_rows
+        doubt = (
+            "if persistence runs, let it finish" if rows > MANY_ROWS else "is persistence running?"
+        )
+        found.append(f"SQL is {behind_s} s and {rows} rows behind; {doubt}")
     warnings = [problem.text for problem in reported.values() if problem.is_warning]
     return list(dict.fromkeys(found)), warnings
 

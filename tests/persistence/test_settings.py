@@ -28,6 +28,9 @@ def test_a_redis_url_that_celery_cannot_use_is_refused():
         ("ODDSMITH_MEMBERS", "ODDSMITH_MEMBERS_ONLY"),
         ("ODSMITH_MEMBERS_ONLY", "ODDSMITH_MEMBERS_ONLY"),
         ("oddsmith_members_only", "ODDSMITH_MEMBERS_ONLY"),
+        ("ODDSMITH_ONLY_MEMBERS", "ODDSMITH_MEMBERS_ONLY"),
+        ("ODDS_SMITH_MEMBERS_ONLY", "ODDSMITH_MEMBERS_ONLY"),
+        ("ODDSMITHMEMBERS_ONLY", "ODDSMITH_MEMBERS_ONLY"),
         ("MEMBERS_ONLY", "ODDSMITH_MEMBERS_ONLY"),
         ("ODDSMITH_SIGNUP", "ODDSMITH_SIGN_UP"),
         ("ODDSMITH_REDIS_URL", "REDIS_URL"),
@@ -42,4 +45,5 @@ def test_the_names_in_the_manual_and_those_that_a_platform_adds_pass():
     manual = (ROOT / "docs" / "settings.md").read_text()
     added = ("ODDSMITH_SERVICE_HOST", "ODDSMITH_SERVICE_PORT", "ODDSMITH_PORT", "ODDSMITH_KEY")
     names = [*re.findall(r"ODDSMITH_\w+", manual), *added]
-    assert Settings.read(dict.fromkeys(names, "1")).members_only
+    linked = {"ODDSMITH_FLOWER_PORT": "tcp://127.0.0.1:80"}
+    assert Settings.read(dict.fromkeys(names, "1") | linked).members_only

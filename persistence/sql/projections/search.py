@@ -20,7 +20,8 @@ class Searchable(Record):
 
 table = tables.table_of(Searchable)
 
-_PUNCTUATION = re.compile(r"[^a-z0-9\s]")
+# All but the marks that change a word's meaning, as in 2.5 and C++.
+_PUNCTUATION = re.compile(r"(?!(?<=\d)\.\d)[^a-z0-9\s+#]")
 
 
 def index(connection: Connection, markets: Iterable[Market]) -> None:
@@ -36,7 +37,7 @@ def index(connection: Connection, markets: Iterable[Market]) -> None:
 def matches(text: str) -> ColumnElement[bool]:
     """Whether a market holds each word. Punctuation counts only where it stands alone, as "%"."""
     wanted: set[str] = set()
-    for word in _plain(text).split():
+    for word in re.split(r"\s+|(?<=\w)[-/](?=\w)", _plain(text)):
         wanted.update([bare] if (bare := _PUNCTUATION.sub("", word)) else word)
     held = [table.c.words.contains(word, autoescape=True) for word in sorted(wanted)] or [false()]
     return tables.markets.c.id.in_(select(table.c.market).where(*held))

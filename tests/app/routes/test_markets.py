@@ -134,5 +134,8 @@ def test_search_sees_through_accents_letter_case_and_punctuation(each_exchange):
         assert found(words) == [plain, market], words
     for words in ("grossmunster", "lodz", "αθηνα", "1000 us", '"visitors"'):
         assert found(words) == [market], words
+    rates = exchange.market(title=f"C++ at 2.5% by year end, for Fed / ECB? {tag}")
+    exchange.market(title=f"Cuts of 25% {tag}")
+    assert [found(words) for words in ("2.5%", "c++", "year-end", "fed/ecb")] == [[rates]] * 4
     ok(exchange.operator.patch(f"/v1/markets/{plain}", {"title": f"Genève {tag}"}))
     assert (found("zurich"), found("geneve")) == ([market], [plain])

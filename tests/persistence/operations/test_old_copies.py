@@ -65,13 +65,17 @@ def test_a_restore_ends_sessions_and_lists_the_operators_and_keys(new_exchange, 
     session = sign_in(exchange, boss)
     ok(boss.post("/v1/keys", {"label": "old laptop"}))
     assert oddsmith("backup", file, env=exchange.environment).returncode == 0
+    ok(exchange.operator.patch(f"/v1/users/{boss.id}", {"suspended": True}))
     delete_database(exchange)
-    said = oddsmith("restore", file, "--yes", env=exchange.environment).stdout
+    private = exchange.environment | {"ODDSMITH_MEMBERS_ONLY": "on"}
+    said = oddsmith("restore", file, "--yes", env=private).stdout
+    assert f"but not now: {boss.id}" in said
     assert f"Operators: {boss.id}" in said
     assert "old laptop" in said
     exchange.run(*CORE)
     assert refusal(session.get("/v1/account")) == (401, "UNAUTHENTICATED")
     assert boss.cash() == (1000, 0)
+    assert exchange.nobody.get("/v1/markets").status_code == 401, "it was told to be private"
 
 
 def test_an_older_redis_does_not_outrank_the_database(new_exchange, database, tmp_path):

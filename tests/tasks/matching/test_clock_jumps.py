@@ -55,13 +55,16 @@ def test_a_brief_jump_leaves_no_trace(new_exchange, jump_s):
 def test_a_jump_that_lasts_is_accepted_and_so_is_its_correction(new_exchange):
     exchange = new_exchange(steppable_clock=True, CLOCK_HOLD_SECONDS=1)
     market, closing = exchange.market(), exchange.market(closesAt=from_now(3600))
-    user = exchange.user()
+    user = exchange.user(password=PASSWORD)
     exchange.step_clock(YEAR_S)
     assert seconds_ahead(user, market) == pytest.approx(YEAR_S, abs=60)
     has(ok(user.get(f"/v1/markets/{closing}")), status="closed")
+    from_the_future = sign_in(exchange, user)
+    ok(from_the_future.get("/v1/account"))
 
     exchange.step_clock(0)
     assert seconds_ahead(user, market) == pytest.approx(0, abs=60)
+    assert refusal(from_the_future.get("/v1/account")) == (401, "UNAUTHENTICATED")
     ok(user.order(market, "yes", 1, 1, deadline=from_now(60)))
 
 
