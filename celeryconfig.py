@@ -23,8 +23,8 @@ accept_content = ("json", "oddsmith")
 result_accept_content = ("json",)
 
 broker_transport_options = {
-    # Redelivery would repeat messages late and out of order, and costs two fsyncs for each.
-    # Nothing is acknowledged to a caller before its commit, so a lost message is safe.
+    # Redelivery would repeat tasks late and out of order, and costs two fsyncs for each.
+    # Nothing is acknowledged to a caller before its commit, so a lost task is safe.
     "ack_emulation": False,
     # Without these, a worker can wait for ever on a connection that has died.
     "socket_timeout": 3,
@@ -36,7 +36,7 @@ broker_transport_options = {
 }
 redis_socket_timeout = 3
 redis_socket_connect_timeout = 1
-# A retry could send a message twice. The sender knows what to tell its callers instead.
+# A retry could send a task twice. The sender knows what to tell its callers instead.
 task_publish_retry = False
 
 # Workers outlast any outage, and their consumer makes them try again every second.
@@ -49,4 +49,4 @@ worker_send_task_events = True
 # Celery warns unless this is set. It does nothing here, as our tasks are acknowledged early.
 worker_cancel_long_running_tasks_on_connection_loss = True
 worker_disable_rate_limits = True
-worker_log_format = worker_task_log_format = "%(asctime)s %(levelname)s %(name)s: %(message)s"
+worker_log_format = worker_task_log_format = "%(asctime)s %(levelname)s %(name)s: %(task)s"

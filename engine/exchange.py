@@ -1,32 +1,33 @@
 """The engine's front door: begin a commit, apply its commands, and take what changed."""
 
 from collections.abc import Iterator
+from importlib import import_module
+from pkgutil import iter_modules
 
 import msgspec
 
-from engine import ledger
+from engine import ledger, rules
 from engine.commands import Command
 from engine.errors import Refusal
 from engine.public import feed, replies, snapshots
 from engine.public.replies import Reply
 from engine.receipts import Receipts
-from engine.records import Changes, OperatorAction
+from engine.records import Changes, OperatorAction, Stats
 from engine.rows import KINDS
-from engine.rules import markets, orders, queries, settlement, timers, transfers
+from engine.rules import orders, timers
 from engine.state import DEFAULT_MAX_OPEN_ORDERS, State, Touched
 
 
-def _commands_in(*modules: object) -> Iterator[type[Command]]:
+def _all_commands() -> Iterator[type[Command]]:
     """A command that can be sent has a name in capitals. The other classes are their bases."""
-    for module in modules:
+    names = (module.name for module in iter_modules(rules.__path__, "engine.rules."))
+    for module in (*map(import_module, names), snapshots):
         for found in vars(module).values():
             if isinstance(found, type) and issubclass(found, Command) and found.name().isupper():
                 yield found
 
 
-COMMANDS = tuple(
-    dict.fromkeys(_commands_in(orders, transfers, markets, settlement, timers, queries, snapshots))
-)
+COMMANDS = tuple(dict.fromkeys(_all_commands()))
 
 
 class Result(msgspec.Struct):
@@ -94,8 +95,7 @@ class Exchange:
         touched = state.touched
         ledger.check(state)
         feed.report_all(touched)
-        for book in touched.books.values():
-            touched.add(book.stats)
+        touched.rows[Stats] = {market: book.stats for market, book in touched.books.items()}
         for balance in touched.balances.values():
             balance.seq += 1
         for step in touched.after_feed:

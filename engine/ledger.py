@@ -1,7 +1,8 @@
 """The only code that moves cash and contracts.
 
 Cash comes in by deposit and leaves by withdrawal. In between it is in a balance, or backs a pair of
-YES and NO contracts. `check` holds every commit to that.
+YES and NO contracts. `check` holds every commit to that. That each sum reached the right user, with
+a posting to show for it, is for the audit to prove.
 """
 
 from collections import defaultdict

@@ -34,13 +34,21 @@ class Kind(NamedTuple):
         return rows
 
 
-def _kind(name: str, record: type[Record]) -> Kind:
-    key = record.storage.key
+def kind_of(name: str, record: type[Record]) -> Kind:
+    """A slip in the declaration would otherwise show only once a commit failed to reach SQL."""
+    storage, key = record.storage, record.storage.key
+    types = {field.name: field.type for field in msgspec.structs.fields(record)}
+    if unknown := {*key, *storage.fixed, *(storage.open_when or ())} - types.keys():
+        raise TypeError(f"{record.__name__} has no field {', '.join(sorted(unknown))}")
+    if not storage.is_append_only and (not key or storage.open_when is None):
+        raise TypeError(f"{record.__name__} can change, so it needs a key and `open_when`")
+    for field, value in (storage.open_when or {}).items():
+        msgspec.convert(value, types[field])
     return Kind(name, record, attrgetter(*key) if key else id)
 
 
 KINDS = {
-    record: _kind(field.name, record)
+    record: kind_of(field.name, record)
     for field in msgspec.structs.fields(Changes)
     for record in get_args(field.type)
 }

@@ -18,6 +18,7 @@ from engine.records import (
     Order,
     Position,
     Record,
+    Stats,
     Totals,
     Trade,
     shared,
@@ -62,7 +63,9 @@ class Touched:
         self.after_feed: list[Callable[[State], None]] = []
 
     def add(self, row: Record) -> None:
-        """Note a new or changed row of any kind."""
+        """Note a new or changed row of any kind but those that hold contracts."""
+        if isinstance(row, Position | Stats):
+            raise TypeError("contracts move only in the ledger, whose check would miss this row")
         self.effects += 1
         self.rows[type(row)][KINDS[type(row)].key_of(row)] = row
 

@@ -13,7 +13,7 @@ to_json = msgspec.json.Encoder().encode
 
 
 def frame(text: bytes) -> bytes:
-    """A message as it goes on the wire, made once however many connections get it."""
+    """An answer or an update, as it goes on the wire, made once however many connections get it."""
     return Frame(Opcode.TEXT, text).serialize(mask=False)
 
 

@@ -94,6 +94,7 @@ def restore(store: Store, backup: Connection) -> Restored:
             list(target.scalars(operators)),
             bulk.read(target, Key, working),
             remade,
+            once_suspended,
         )
 
 

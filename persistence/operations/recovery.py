@@ -71,5 +71,5 @@ def _compact(order: Order) -> Order:
     order.price = shared(order.price)
     order.created_ms, order.updated_ms = shared(order.created_ms), shared(order.updated_ms)
     if order.priority == order.id:
-        order.priority = order.id
+        order.priority = order.id  # One integer object in place of two equal ones.
     return order

@@ -33,9 +33,10 @@ def upsert(
     connection: Connection, table: Table, rows: Collection[Record], updates: Mapping[str, str]
 ) -> None:
     """Insert rows, or set `updates` (column: SQL) on those that exist."""
-    key = ", ".join(column.name for column in table.primary_key)
+    key = ", ".join(f'"{column.name}"' for column in table.primary_key)
     changes = ", ".join(f'"{name}" = {value}' for name, value in updates.items())
-    _write(connection, table, rows, f"ON CONFLICT ({key}) DO UPDATE SET {changes}")
+    action = f"UPDATE SET {changes}" if changes else "NOTHING"
+    _write(connection, table, rows, f"ON CONFLICT ({key}) DO {action}")
 
 
 def read(connection: Connection, record: type[R], query: Executable) -> list[R]:

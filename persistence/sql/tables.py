@@ -38,8 +38,9 @@ def table_of(record: type[Record], metadata: MetaData = metadata) -> Table:
 
 def is_open(record: type[Record]) -> str:
     """In SQL, and with no parameter, which would keep SQLite from using a partial index."""
+    tests: dict[object, str] = {True: '"{}"', False: 'NOT "{}"', None: '"{}" IS NULL'}
     terms = [
-        f"{'' if value else 'NOT '}{name}" if type(value) is bool else f"{name} = {value!r}"
+        f'"{name}" = {value!r}' if type(value) in (int, str) else tests[value].format(name)
         for name, value in (record.storage.open_when or {}).items()
     ]
     return " AND ".join(terms) or "1 = 1"

@@ -83,7 +83,7 @@ class Leader:
 
     def step_down(self) -> None:
         self._become(Role.STANDBY)
-        with suppress(RedisError):  # Then the lease runs out by itself.
+        with self._lease_lock, suppress(RedisError):  # Then the lease runs out by itself.
             self._lease.release()
 
     @contextmanager

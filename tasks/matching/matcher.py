@@ -286,7 +286,7 @@ def _untimely(envelope: Envelope, now_ms: int) -> str | None:
 
 def _screen(command: Command, found: Found, journal_is_full: bool, is_held: bool) -> Reply | None:
     if isinstance(command, RunTimers):
-        return None  # As a dead letter it sets its market aside, and so is never due.
+        return None  # Refused, it would stay due for ever. Its market is set aside instead.
     # A cancel is safe at any time, unless it would overtake an order in the inbox.
     is_safe = command.is_cancel and not found.inbox_length
     if is_held and (command.writes or isinstance(command, Tick)) and not is_safe:

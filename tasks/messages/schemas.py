@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from engine import money, records
 from engine.commands import Command
 from engine.errors import invalid
+from engine.exchange import COMMANDS
 from engine.rules import markets, orders, queries, settlement, transfers
 from tasks.messages.fields import (
     Choice,
@@ -31,6 +32,8 @@ Access = Literal["open", "public", "user", "operator"]
 
 
 class Message(NamedTuple):
+    """One type of message: what it becomes, how its data is checked, and who may send it."""
+
     command: type[Command]
     schema: type[Schema]
     access: Access
@@ -186,3 +189,5 @@ MESSAGES = {
 MESSAGES["WITHDRAW_FEES"] = Message(
     transfers.OffRamp, WithdrawFees, "operator", {"user_id": records.FEE_ACCOUNT}
 )
+if _unknown := {message.command for message in MESSAGES.values()}.difference(COMMANDS):
+    raise TypeError(f"{_unknown} must be in engine.rules, with a tag in capitals")

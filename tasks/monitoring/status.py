@@ -41,7 +41,7 @@ class Status(Backlog):
 
 
 def backlog(store: Store) -> Backlog:
-    position, settings = store.journal.progress(), store.settings
+    progress, settings = store.journal.progress(), store.settings
     names = (MATCHING_QUEUE, PERSISTENCE_QUEUE, inbox.KEY)
     pipeline = store.redis.pipeline(transaction=False)
     for name in names:
@@ -50,9 +50,9 @@ def backlog(store: Store) -> Backlog:
     queues = dict(zip(names, lengths, strict=True))
 
     warnings = []
-    if position.unsaved_rows >= settings.max_journal_rows * WARNING_SHARE:
+    if progress.unsaved_rows >= settings.max_journal_rows * WARNING_SHARE:
         warnings.append(
-            f"Backlog: the database is {position.unsaved_rows} rows behind; "
+            f"Backlog: the database is {progress.unsaved_rows} rows behind; "
             f"new orders are refused at {settings.max_journal_rows}"
         )
     if queues[inbox.KEY] >= settings.max_inbox_orders * WARNING_SHARE:
@@ -68,7 +68,7 @@ def backlog(store: Store) -> Backlog:
             f"Market {market} is set aside: its timers made the engine fail"
             for market in sorted(dead_letters.markets_set_aside(store.redis))
         ]
-    return Backlog(queues, position.lag, position.unsaved_rows, letters, warnings)
+    return Backlog(queues, progress.lag, progress.unsaved_rows, letters, warnings)
 
 
 def read(store: Store, sender: Sender) -> Status:

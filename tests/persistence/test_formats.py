@@ -112,3 +112,9 @@ def test_a_record_keeps_format_1s_fields_in_place_and_adds_only_ones_with_defaul
             fields = msgspec.structs.fields(record)
             assert [field.name for field in fields[: len(columns)]] == columns
             assert not (columns and any(field.required for field in fields[len(columns) :]))
+
+
+def test_the_journal_and_the_database_are_in_the_same_format(exchange):
+    with exchange.store.database.reading() as connection:
+        revision = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    assert int(revision) == journal.FORMAT

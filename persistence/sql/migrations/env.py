@@ -1,4 +1,4 @@
-"""Alembic's entry point. `persistence.schema.migrate` supplies the connection."""
+"""Alembic's entry point. `persistence.sql.schema` supplies the connection."""
 
 from alembic import context
 

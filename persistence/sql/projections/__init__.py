@@ -38,6 +38,9 @@ def fill(connection: Connection, projection: Projection) -> None:
 
 
 def fill_new(connection: Connection) -> None:
+    """Also forgets any that is gone, whose cursor would keep the journal from being trimmed."""
+    steps = ("trades", "orders", *(projection.name for projection in PROJECTIONS))
+    connection.execute(delete(tables.cursors).where(tables.cursors.c.step.not_in(steps)))
     known = cursors.read(connection)
     for projection in PROJECTIONS:
         if projection.name not in known:

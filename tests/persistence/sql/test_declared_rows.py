@@ -3,9 +3,10 @@
 from typing import Literal
 
 import pytest
-from sqlalchemy import MetaData, delete, select
+from sqlalchemy import MetaData, delete, select, text
 
 from engine.records import Record, Storage
+from engine.rows import kind_of
 from persistence.sql import bulk, catch_up, cursors, schema, tables
 from persistence.sql.database import Database
 from persistence.sql.projections import PROJECTIONS
@@ -60,9 +61,41 @@ def test_a_new_projection_is_filled_from_the_rows_that_exist_and_then_follows(
         for projection in PROJECTIONS:
             connection.execute(delete(projection.table))
             connection.execute(delete(tables.cursors).filter_by(step=projection.name))
+        cursors.put(connection, "retired", cursors.read(connection)["orders"])
     schema.migrate(store.database)
     exchange.start("persistence")
     assert sum(candle["volume"] for candle in b.items(f"/v1/markets/{market}/candles")) == 14
     assert len(b.items("/v1/markets", q="will it")) == 2
     with store.database.reading() as connection:
         assert len({cursor.seq for cursor in cursors.read(connection).values()}) == 1
+
+
+def test_a_row_may_be_all_key_with_a_reserved_name_and_open_while_null(shared_exchange, database):
+    class Member(Record):
+        storage = Storage("members", ("group",), open_when={"end": None}, fixed=("end",))
+
+        group: str
+        end: int | None
+
+    table = tables.table_of(Member, MetaData())
+    with shared_exchange(database).store.database.writing() as connection:
+        table.create(connection)
+        for _ in range(2):
+            bulk.save(connection, table, [Member("a", None), Member("b", 5)])
+        still_open = select(table).where(text(tables.is_open(Member)))
+        assert bulk.read(connection, Member, still_open) == [Member("a", None)]
+        table.drop(connection)
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [{"fixed": ("autor",)}, {"open_when": {"state": "neu"}}, {"open_when": None}, {"key": ()}],
+    ids=str,
+)
+def test_a_slip_in_a_declaration_is_an_error(slip):
+    class Slipped(Note):
+        storage = Note.storage._replace(**slip)
+
+    assert kind_of("notes", Note)
+    with pytest.raises((TypeError, ValueError)):
+        kind_of("notes", Slipped)
