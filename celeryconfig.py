@@ -49,4 +49,4 @@ worker_send_task_events = True
 # Celery warns unless this is set. It does nothing here, as our tasks are acknowledged early.
 worker_cancel_long_running_tasks_on_connection_loss = True
 worker_disable_rate_limits = True
-worker_log_format = worker_task_log_format = "%(asctime)s %(levelname)s %(name)s: %(task)s"
+worker_log_format = worker_task_log_format = "%(asctime)s %(levelname)s %(name)s: %(message)s"

@@ -22,7 +22,7 @@ from tasks.monitoring import pulse
 async def serve(settings: Settings, listener: socket.socket) -> None:
     desk = Desk(Store(settings))
     gateway = Gateway(desk)
-    server = Server(create_app(desk), gateway, desk.arrivals)
+    server = Server(create_app(desk), gateway, desk)
     gc.freeze()  # What is loaded by now stays, so the collector need not look at it again.
     gc.set_threshold(20_000)  # Nearly all that a request makes is freed without it.
     async with asyncio.TaskGroup() as group:

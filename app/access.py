@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from ipaddress import IPv6Address, IPv6Network
 from typing import TypeVar
 
+from redis import RedisError
+
 from app.arrivals import Arrivals
 from app.freshness import Freshness
 from app.limits import RateLimit
@@ -44,6 +46,7 @@ class Desk:
         self.sender = Sender(store)
         self.arrivals = Arrivals()
         self.pools = Pools()
+        self.room_to_wait = 10_000  # For more requests that are not commands.
         self.freshness = Freshness(store, self.sender, self.pools.redis)
         self.passwords = Passwords(store, self.pools)
         self._in_memory = Accounts(store.directory.from_memory, store.clock)
@@ -104,7 +107,10 @@ class Desk:
                 return work(accounts, *args)
             except NotInMemory as missing:
                 name = missing.name
-            record = await self.pools.cached_accounts.run(directory.from_redis, name)
+            try:
+                record = await self.pools.cached_accounts.run(directory.from_redis, name)
+            except Refusal as late:  # It says nothing about the account, unlike a silent SQL.
+                raise RedisError(late.message) from None
             fetched[name] = record or await self.pools.stored_accounts.run(directory.from_sql, name)
             accounts = Accounts(
                 lambda name: fetched[name] if name in fetched else directory.from_memory(name),

@@ -14,6 +14,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed
 from app import logs
 from app.access import Desk
 from app.http import pages
+from app.http.connection import STREAM_PATH
 from app.http.flask_on_loop import BODY, FlaskOnLoop
 from app.http.routing import Answer, Call, Route, add_fields
 from app.http.statuses import status_of
@@ -55,6 +56,7 @@ def create_app(desk: Desk) -> FlaskOnLoop:
 def _view(desk: Desk, route: Route) -> Callable[..., Awaitable[Response]]:
     is_charged = route.schema and route.path.startswith(("/v1/", "/order/", "/readyz"))
     is_for_health = route.path in HEALTH_PATHS
+    may_wait = route.schema and not (route.message or is_for_health)
 
     async def view(**path: str) -> Response:
         current: Request = request._get_current_object()  # type: ignore[attr-defined]
@@ -72,7 +74,8 @@ def _view(desk: Desk, route: Route) -> Callable[..., Awaitable[Response]]:
             if route.schema is None:  # A batch that gets further is charged for its messages.
                 desk.charge(caller, address, (None,))
             raise
-        result = await route.run(Call(desk, current, caller, address), data)
+        call = Call(desk, current, caller, address)
+        result = await (_run_if_room(route, call, data) if may_wait else route.run(call, data))
         answer = result if isinstance(result, Answer) else Answer(result, route.status)
         request_id = logs.new_request_id()
         if desk.settings.access_log or (caller and caller.is_operator and route.method != "GET"):
@@ -83,10 +86,21 @@ def _view(desk: Desk, route: Route) -> Callable[..., Awaitable[Response]]:
     return view
 
 
+async def _run_if_room(route: Route, call: Call, data: Any) -> object:
+    desk = call.desk
+    if not desk.room_to_wait:
+        raise Refusal("UNAVAILABLE", "too many requests are waiting; try again shortly")
+    desk.room_to_wait -= 1
+    try:
+        return await route.run(call, data)
+    finally:
+        desk.room_to_wait += 1
+
+
 async def _identify(
     desk: Desk, route: Route, authorization: str | None, address: str
 ) -> Caller | None:
-    if authorization is None:
+    if authorization is None or route.path == "/healthz":
         return None
     scheme, _, key = authorization.partition(" ")
     try:
@@ -94,7 +108,7 @@ async def _identify(
             raise admission.unauthenticated()
         return await desk.identify(key.strip())
     except Refusal as refusal:
-        if refusal.code == "UNAVAILABLE" and route.path != "/healthz":
+        if refusal.code == "UNAVAILABLE":
             raise
         if route.access == "open":  # An expired session must not stand in the way of signing in.
             return None
@@ -149,11 +163,14 @@ def _explain(error: Exception) -> tuple[Refusal, int]:
         refusal = Refusal("UNAVAILABLE", NOT_JOINED)
     elif isinstance(error, OperationalError | InterfaceError | PoolTimeout | SetupError):
         refusal = Refusal("UNAVAILABLE", "the database cannot be reached; try again shortly")
+    elif isinstance(error, HTTPException) and request.path == STREAM_PATH:
+        advice = "connect with a WebSocket; a proxy must pass on the Upgrade and Connection headers"
+        return Refusal("MALFORMED", advice), 426
     elif isinstance(error, HTTPException) and error.code in (404, 405):
         message = f"there is no route {request.method} {printable(request.path)}; see /docs"
         return Refusal("NOT_FOUND", message), error.code
     elif isinstance(error, HTTPException):
-        refusal = Refusal("MALFORMED", "the request could not be read")
+        return Refusal("MALFORMED", "the request could not be read"), error.code or 400
     else:
         return Refusal("OUTCOME_UNKNOWN", "the server hit an error; its log has the details"), 500
     return refusal, status_of(refusal.code)

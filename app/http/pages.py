@@ -1,6 +1,7 @@
 """Pages for people, and the OpenAPI document. Nothing here loads anything from another site."""
 
 import re
+from functools import cache
 from urllib.parse import urlsplit
 
 from flask import Blueprint, Response, jsonify, render_template, request
@@ -27,11 +28,16 @@ def blueprint(desk: Desk) -> Blueprint:
 
     @pages.get("/openapi.json")
     def openapi_document() -> Response:
-        return jsonify(openapi.document())
+        return Response(openapi_text(), mimetype="application/json")
 
     @pages.get("/docs")
+    @cache  # These two take many milliseconds to make, in which the event loop would stand still.
     def docs() -> str:
         return render_template("docs.html", api=openapi.document())
+
+    @cache
+    def openapi_text() -> bytes:
+        return jsonify(openapi.document()).get_data()
 
     @pages.after_request
     def forbid_outside_content(response: Response) -> Response:

@@ -9,7 +9,7 @@ from collections import OrderedDict
 from contextlib import suppress
 from email.utils import formatdate
 
-from app.arrivals import Arrivals
+from app.access import Desk
 from app.http.connection import Connection
 from app.http.flask_on_loop import FlaskOnLoop
 from app.stream.gateway import MAX_CONNECTIONS, Gateway
@@ -17,16 +17,16 @@ from app.stream.gateway import MAX_CONNECTIONS, Gateway
 READ_LIMIT_S = 8  # From a request's first byte to its last.
 IDLE_LIMIT_S = 75  # Longer than the 60 s for which proxies keep a connection.
 SHUTDOWN_WAIT_S = 6
-WANTED_FILES = 3 * MAX_CONNECTIONS
+WANTED_FILES = 4 * MAX_CONNECTIONS
 OWN_FILES = 150  # For Redis, SQL and the like.
 
 
 class Server:
     """Owns the HTTP connections. Each is idle, reading a request, or busy with one."""
 
-    def __init__(self, app: FlaskOnLoop, gateway: Gateway, arrivals: Arrivals) -> None:
+    def __init__(self, app: FlaskOnLoop, gateway: Gateway, desk: Desk) -> None:
         self.app = app
-        self.arrivals = arrivals
+        self.arrivals = desk.arrivals
         self.date = ""  # The header's line, made once a second.
         self.is_stopping = False
         self._gateway = gateway
@@ -36,7 +36,9 @@ class Server:
         self._reading: OrderedDict[Connection, float] = OrderedDict()
         files = _raise_file_limit()
         self._room = max(files - OWN_FILES, files // 2)
-        gateway.capacity = min(MAX_CONNECTIONS, self._room * 4 // 5)
+        # Neither streams nor waiting reads may take the last connections from orders.
+        gateway.capacity = min(MAX_CONNECTIONS, self._room * 2 // 5)
+        desk.room_to_wait = self._room // 2
 
     async def run(self, listener: socket.socket) -> None:
         """Until told to stop. Requests in hand are answered first."""

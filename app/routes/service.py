@@ -52,8 +52,8 @@ def stream_url(settings: Settings, request: Request) -> str:
         for name in ("X-Forwarded-Proto", "X-Forwarded-Host")
     )
     # These need no trust: a caller who lies in them misleads nobody else.
-    address = f"{'wss' if scheme == 'https' else 'ws'}://{host or request.host}"
-    return settings.stream_url or address + STREAM_PATH
+    host = host or request.headers.get("Host") or request.host
+    return settings.stream_url or f"{'wss' if scheme == 'https' else 'ws'}://{host}{STREAM_PATH}"
 
 
 @routes.add("GET /v1/exchange", "open", Exchange)

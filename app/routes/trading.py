@@ -62,6 +62,8 @@ async def batch(call: Call, items: Any) -> list[RawReply]:
             message = call.desk.authorize(call.caller, name)
             commands.append(await call.desk.admit(call.caller, call.address, message, data))
         except Refusal as refusal:
+            if refusal.code == "UNAVAILABLE":  # Each further lookup would wait as long.
+                raise
             refusals[index] = envelope.refused(refusal)
     answers = await call.send(commands) if commands else []
     for index, answer in refusals.items():

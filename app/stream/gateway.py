@@ -159,18 +159,18 @@ class Gateway:
             (await self._desk.sender.deliver([(cancel, None)]))[0].result()
         except Refusal:
             end = disconnects.let_lapse
-        with suppress(RedisError, Refusal):
+        with suppress(RedisError):
             async with self._watch_lock:
-                await self._desk.pools.redis.run(end, self._desk.store.redis, session.watch)
+                await asyncio.to_thread(end, self._desk.store.redis, session.watch)
 
     async def _keep_watches(self) -> None:
         while True:
             await asyncio.sleep(WATCH_INTERVAL_S)
-            with suppress(RedisError, Refusal):
+            with suppress(RedisError):
                 async with self._watch_lock:
                     if live := [session.watch for session in self._sessions if session.watch]:
                         store = self._desk.store
-                        await self._desk.pools.redis.run(
+                        await asyncio.to_thread(
                             disconnects.keep, store.redis, live, store.clock.now_ms()
                         )
 

@@ -1,5 +1,6 @@
 """What one connection may ask, and what it gets."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -120,9 +121,7 @@ class Session:
             admission.require_writer(caller)
             watch = disconnects.new_watch(user_id)
             store = self._desk.store
-            await self._desk.pools.redis.run(
-                disconnects.keep, store.redis, [watch], store.clock.now_ms()
-            )
+            await asyncio.to_thread(disconnects.keep, store.redis, [watch], store.clock.now_ms())
             self.watch = watch
         self.key, self.caller, self.user_id = fields["key"], caller, user_id
         payload = {"userId": user_id, "cancelOnDisconnect": cancels}

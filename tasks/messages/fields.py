@@ -17,13 +17,12 @@ T = TypeVar("T")
 
 _DECIMAL_TEXT = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?([eE][+-]?[0-9]{1,3})?")
 _LATEST_YEAR = 2200
-_MAX_SPELLING = 200  # Of a number or an id, with any zeros or spaces that pad it.
 
 
 class Field(fields.Field[T]):
     """`json_schema` describes the field in the OpenAPI document."""
 
-    # Whether its checked values are remembered. They must be short, and never secret.
+    # Whether its checked values are remembered. They must never be secret.
     recurs: ClassVar[bool] = False
     default_error_messages: ClassVar = {"required": "is required", "null": "may not be null"}  # type: ignore[misc]
 
@@ -73,7 +72,7 @@ class Fixed(Field[int]):
             value = Decimal(str(value))
         elif kind is str and "," in value:
             raise ValidationError("has a comma; write decimals with a point, and no thousands mark")
-        elif kind is not Decimal or len(str(value)) > _MAX_SPELLING:
+        elif kind is not Decimal:
             raise ValidationError(self._problem)
         low, high = self._bounds
         if not (value.is_finite() and low <= value <= high and value.quantize(self._step) == value):
@@ -120,8 +119,7 @@ class UserId(Pattern):
         super().__init__(r"(?!\.+$)[A-Za-z0-9._@+-]{1,64}", expected, **options)
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
-        can_trim = type(value) is str and len(value) <= _MAX_SPELLING
-        return super()._deserialize(value.strip() if can_trim else value)
+        return super()._deserialize(value.strip() if type(value) is str else value)
 
 
 class Token(Pattern):

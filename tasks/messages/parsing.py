@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from decimal import Context, Decimal, DecimalException
 from functools import cache, lru_cache
 from typing import Any, ClassVar
@@ -14,6 +15,7 @@ from engine.errors import Refusal
 MAX_BODY_BYTES = 1_000_000
 MAX_FIELDS = 50
 REMEMBERED_VALUES = 2048  # For each field whose values recur.
+MAX_REMEMBERED_LENGTH = 100
 
 # Numbers stay exact.
 _parse = msgspec.json.Decoder(float_hook=Decimal).decode
@@ -107,8 +109,16 @@ def _parts(schema: type[Schema]) -> tuple[Schema, dict[Any, tuple[str, Any]], fr
     if any(whole._hooks.values()):
         raise TypeError(f"{schema.__name__}'s hooks would not run; use `check`")
     for name, field in whole.fields.items():
-        read: Any = field.deserialize
-        if getattr(field, "recurs", False):  # `typed` keeps 1, 1.0 and true apart.
-            read = lru_cache(REMEMBERED_VALUES, typed=True)(read)
+        read = _remembering(field) if getattr(field, "recurs", False) else field.deserialize
         readers[field.data_key] = name, read
     return whole, readers, frozenset(name for name, f in whole.fields.items() if f.required)
+
+
+def _remembering(field: marshmallow.fields.Field[Any]) -> Callable[[Any], Any]:
+    @lru_cache(REMEMBERED_VALUES, typed=True)  # `typed` keeps 1, 1.0 and true apart.
+    def read(value: Any) -> Any:
+        if type(value) in (str, Decimal) and len(str(value)) > MAX_REMEMBERED_LENGTH:
+            raise TypeError("too long to remember")  # `load` then checks it the slow way.
+        return field.deserialize(value)
+
+    return read

@@ -1,7 +1,7 @@
 import shutil
 
 from oddsmith.drill.verdict import judge
-from persistence.clock import now_ms
+from persistence.clock import wall_ms
 from tests.harness import ROOT
 from tests.oddsmith.commands import oddsmith
 from tests.persistence.books import trade_a_little
@@ -30,7 +30,7 @@ def test_the_drill_fails_when_ids_are_forgotten(tmp_path):
 
 
 def test_the_verdict_fails_on_a_time_outside_the_drill(new_exchange):
-    started_ms, exchange = now_ms(), new_exchange()
+    started_ms, exchange = wall_ms(), new_exchange()
     trade_a_little(exchange)
     exchange.wait_until_saved()
     assert judge(exchange.store, [], started_ms).passed

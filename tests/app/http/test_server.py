@@ -1,6 +1,7 @@
 """Clients that stall, idle or crowd, and stores that hang: none may hold up an order."""
 
 import json
+import re
 import resource
 import shlex
 import socket
@@ -111,6 +112,19 @@ def test_idle_connections_past_the_limit_on_files_stop_nothing(new_exchange, dia
         assert reply_on(idle[0])[0] == 201
 
 
+def test_waiting_reads_leave_connections_for_orders(new_exchange, dial):
+    exchange = new_exchange(processes=())
+    exchange.commands["web"] = shlex.join(
+        ["sh", "-c", f"ulimit -n 400; exec {exchange.commands['web']}"]
+    )
+    exchange.run("web", "matcher")
+    market, user = exchange.market(), exchange.user()
+    for _ in range(15):
+        for _ in range(20):
+            dial(exchange, "GET /v1/markets HTTP/1.1\r\nHost: a\r\n\r\n")
+        assert reply_on(dial(exchange, order_request(user, market)))[0] == 201
+
+
 def test_a_frozen_database_gives_503_changes_nothing_and_holds_up_no_order(new_exchange):
     exchange = new_exchange("postgresql")
     market, user = exchange.market(), exchange.user(password=PASSWORD)
@@ -144,6 +158,58 @@ def test_an_offer_of_another_protocol_is_passed_over(exchange, market, alice, di
     assert reply_on(connection)[0] == 201
 
 
-def test_headers_without_end_are_refused(exchange, dial):
-    connection = dial(exchange, "GET / HTTP/1.1\r\nX: " + "a" * 64_500)
+@pytest.mark.parametrize("ending", ["", "\r\n\r\n"], ids=repr)
+def test_headers_that_are_too_long_are_refused(exchange, dial, ending):
+    connection = dial(exchange, "GET / HTTP/1.1\r\nX: " + "a" * 64_500 + ending)
     assert reply_on(connection)[1]["error"]["code"] == "TOO_LARGE"
+
+
+def statuses_until_closed(connection):
+    with connection.makefile("rb") as replies:
+        return [int(code) for code in re.findall(rb"HTTP/1.1 (\d+)", replies.read())]
+
+
+@pytest.mark.parametrize("ending", ["", "}", "\0\0"], ids=repr)
+def test_whole_requests_are_answered_though_the_client_stops_or_garbles(
+    exchange, market, alice, dial, ending
+):
+    connection = dial(exchange, order_request(alice, market) * 2 + ending)
+    if not ending:
+        connection.shutdown(socket.SHUT_WR)
+    assert statuses_until_closed(connection) == [201, 201]
+
+
+def test_a_long_pipeline_lets_an_order_through_and_waits_for_its_reader(
+    exchange, market, alice, dial
+):
+    page = "GET /openapi.json HTTP/1.1\r\nHost: a\r\n\r\n"
+    greedy = dial(exchange, page * 1500 + order_request(alice, market, "Connection: close\r\n"))
+    ok(alice.order(market, "yes", 2, 1))
+    assert alice.cash() == (998, 2), "the order at the pipeline's end has not run"
+    assert statuses_until_closed(greedy)[:-1] == [200] * 1500
+
+
+def test_an_order_behind_slow_reads_on_its_own_connection_keeps_its_deadline(new_exchange, dial):
+    exchange = new_exchange(processes=("web", "matcher"))
+    market, user = exchange.market(), exchange.user()
+    connection = dial(exchange, "GET /v1/markets HTTP/1.1\r\nHost: a\r\n\r\n" * 2)
+    ok(exchange.nobody.get("/readyz"))  # By now those two are read, and reading is paused.
+    connection.sendall(order_request(user, market, "Connection: close\r\n").encode())
+    assert statuses_until_closed(connection) == [503] * 3
+    assert user.cash() == (1000, 0)
+
+
+def test_a_body_is_invited_once_unless_it_is_too_large(exchange, market, alice, dial):
+    head, _, body = order_request(
+        alice, market, "Expect: 100-continue\r\nConnection: close\r\n"
+    ).partition("\r\n\r\n")
+    connection = dial(exchange, f"{head}\r\n\r\n")
+    assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+    connection.sendall(body.encode())
+    assert statuses_until_closed(connection) == [201]
+    assert statuses_until_closed(dial(exchange, f"{head}000000\r\n\r\n")) == [413]
+
+
+def test_a_stream_asked_for_without_an_upgrade_names_the_cause(exchange):
+    reply = exchange.nobody.get("/stream")
+    assert (reply.status_code, "Upgrade" in reply.text) == (426, True)

@@ -71,3 +71,8 @@ def test_the_stream_address_follows_what_a_proxy_reports(exchange):
     headers = {"X-Forwarded-Proto": "https", "X-Forwarded-Host": "odds.example"}
     described = ok(exchange.nobody.request("GET", "/v1/exchange", headers=headers))
     assert described["streamUrl"] == "wss://odds.example/stream"
+
+
+def test_the_stream_address_keeps_a_host_with_an_underscore(exchange):
+    described = ok(exchange.nobody.request("GET", "/v1/exchange", headers={"Host": "odds_web:80"}))
+    assert described["streamUrl"] == "ws://odds_web:80/stream"

@@ -17,6 +17,6 @@ def test_a_remembered_value_does_not_stand_for_an_equal_one_of_another_type():
         data = f'{{"market": "m", "side": "yes", "price": 1, "quantity": {text}}}'
         return load(CreateOrder, parse_json(data))["quantity"]
 
-    assert [quantity(text) for text in ("1", "1.0", '"1"', "1")] == [1] * 4
+    assert [quantity(text) for text in ("1." + "0" * 300, "1", "1.0", '"1"', "1")] == [1] * 5
     with pytest.raises(Refusal, match="quantity must be"):
         quantity("true")
