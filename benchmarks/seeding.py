@@ -32,7 +32,7 @@ def crowd(venue: Oddsmith, user_count: int, market_count: int, order_count: int)
         for number in range(user_count):
             edit.create_user(f"user{number}", None, "trader")
     run(venue, (CreateMarket(f"market{n}", f"Question {n}") for n in range(market_count)))
-    run(venue, (OnRamp(f"user{n}", CASH // 1000 * UNIT, f"seed{n}") for n in range(user_count)))
+    run(venue, (OnRamp(f"user{n}", CASH // 400 * UNIT, f"seed{n}") for n in range(user_count)))
     run(
         venue,
         (

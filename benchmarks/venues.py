@@ -17,7 +17,7 @@ from oddsmith.local.scratch import DatabaseKind, ScratchExchange, wait_for
 from tasks.monitoring.auditing import run_audit
 
 TRADERS = 64
-CASH = 10**10
+CASH = 4 * 10**9  # For each trader. Two thousand of them stay below the exchange's limit.
 REPOSITORY = Path(__file__).parent.parent
 
 
