@@ -10,7 +10,7 @@ from collections import defaultdict
 from engine.book import Book
 from engine.errors import Refusal
 from engine.money import MAX_CASH, MAX_STORED, short_text, taker_fee
-from engine.records import FEE_ACCOUNT, Movement, MovementKind, Order, Position, Trade
+from engine.records import FEE_ACCOUNT, Action, Movement, MovementKind, Order, Position, Side, Trade
 from engine.state import Account, State
 
 _LEAST_STORED = -MAX_STORED
@@ -87,33 +87,17 @@ def lock(state: State, book: Book, account: Account, order: Order, quantity: int
 
 
 def post_trade(state: State, book: Book, maker: Account, taker: Account, trade: Trade) -> None:
-    """The maker's part comes out of what their order had locked."""
     quantity, stats = trade.quantity, book.stats
-    maker_value, taker_value = trade.maker_price * quantity, trade.taker_price * quantity
-
-    balance = state.touched.balances[trade.maker_user_id] = maker.balance
-    position = _changing_position(state, maker, book)
-    if trade.maker_action == "buy":
-        balance.locked -= maker_value
-        _acquire(position, trade.maker_side == "yes", quantity, maker_value)
-    else:
-        balance.available += maker_value
-        yes = quantity if trade.maker_side == "yes" else 0
-        position.yes_locked -= yes
-        position.no_locked -= quantity - yes
-        dispose(position, yes, quantity - yes, maker_value)
-
-    balance = state.touched.balances[trade.taker_user_id] = taker.balance
-    position = _changing_position(state, taker, book)
-    if trade.taker_action == "buy":
-        balance.available -= taker_value
-        _acquire(position, trade.taker_side == "yes", quantity, taker_value)
-    else:
-        balance.available += taker_value
-        yes = quantity if trade.taker_side == "yes" else 0
-        dispose(position, yes, quantity - yes, taker_value)
+    _post_part(
+        state, book, maker, trade.maker_action, trade.maker_side, trade.maker_price, quantity,
+        was_locked=True,
+    )  # fmt: skip
+    position = _post_part(
+        state, book, taker, trade.taker_action, trade.taker_side, trade.taker_price, quantity,
+        was_locked=False,
+    )  # fmt: skip
     if fee := trade.fee:
-        balance.available -= fee
+        taker.balance.available -= fee
         position.fees_paid += fee
         stats.fees += fee
         state.changing_balance(state.account(FEE_ACCOUNT)).available += fee
@@ -208,17 +192,43 @@ def dispose(position: Position, yes: int, no: int, proceeds: int) -> None:
     profit = position.realized_pnl + proceeds - cost
     # Profit is the one sum that the cap on cash does not bound; it is a report, not money.
     if not _LEAST_STORED <= profit <= MAX_STORED:
-        profit = MAX_STORED if profit > 0 else -MAX_STORED
+        profit = MAX_STORED if profit > 0 else _LEAST_STORED
     position.realized_pnl = profit
 
 
-def _acquire(position: Position, is_yes: bool, quantity: int, cost: int) -> None:
-    if is_yes:
+def _post_part(
+    state: State,
+    book: Book,
+    account: Account,
+    action: Action,
+    side: Side,
+    price: int,
+    quantity: int,
+    was_locked: bool,
+) -> Position:
+    """One user's part in a trade. A maker's comes out of what their order had locked."""
+    balance = state.touched.balances[account.balance.user_id] = account.balance
+    position, value = _changing_position(state, account, book), price * quantity
+    if action == "sell":
+        balance.available += value
+        yes = quantity if side == "yes" else 0
+        if was_locked:
+            position.yes_locked -= yes
+            position.no_locked -= quantity - yes
+        dispose(position, yes, quantity - yes, value)
+        return position
+
+    if was_locked:
+        balance.locked -= value
+    else:
+        balance.available -= value
+    if side == "yes":
         position.yes += quantity
-        position.yes_cost += cost
+        position.yes_cost += value
     else:
         position.no += quantity
-        position.no_cost += cost
+        position.no_cost += value
+    return position
 
 
 def _changing_position(state: State, account: Account, book: Book) -> Position:
