@@ -21,7 +21,7 @@ from persistence.settings import SetupError
 from persistence.store import Store
 from tasks.messages import admission
 from tasks.messages.admission import Caller
-from tasks.messages.schemas import Access, Message
+from tasks.messages.catalog import Access, Message
 from tasks.transport.envelope import Admitted
 from tasks.transport.sender import Sender
 

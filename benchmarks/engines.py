@@ -13,7 +13,7 @@ from benchmarks import flow
 from engine.exchange import Exchange
 from engine.money import UNIT
 from engine.records import Side
-from engine.rules.markets import CreateMarket
+from engine.rules.creation import CreateMarket
 from engine.rules.orders import CreateOrder
 from engine.rules.transfers import OnRamp
 

@@ -20,7 +20,8 @@ from benchmarks.figures import Figures, time_ms
 from benchmarks.flow import MARKET
 from benchmarks.venues import Oddsmith
 from engine.money import UNIT
-from engine.rules.markets import CloseMarket, CreateMarket
+from engine.rules.creation import CreateMarket
+from engine.rules.markets import CloseMarket
 from engine.rules.orders import CreateOrder
 from oddsmith.client import Client, messages
 from oddsmith.local import ports

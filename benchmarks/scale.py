@@ -11,7 +11,7 @@ from benchmarks import seeding, throughput, venues
 from benchmarks.figures import Figures, time_ms
 from benchmarks.flow import MARKET
 from benchmarks.venues import Oddsmith
-from engine.rules.markets import CreateMarket
+from engine.rules.creation import CreateMarket
 from engine.rules.orders import CreateOrder
 from oddsmith.local.scratch import wait_for
 from persistence.operations import backup

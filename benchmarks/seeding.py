@@ -6,7 +6,7 @@ from itertools import islice
 from benchmarks.venues import CASH, Oddsmith
 from engine.commands import Command
 from engine.money import UNIT
-from engine.rules.markets import CreateMarket
+from engine.rules.creation import CreateMarket
 from engine.rules.orders import CreateOrder
 from engine.rules.transfers import OnRamp
 from persistence.accounts import users

@@ -1,4 +1,4 @@
-"""One market's resting orders, in price-time order.
+"""One market's resting orders, in price-time order, and the house's quotes among them.
 
 A bid is ranked by its YES price and an ask by its NO price. So on both ladders the highest rank
 is the best, and two orders cross when their ranks add up to the payout or more.
@@ -6,10 +6,15 @@ is the best, and two orders cross when their ranks add up to the payout or more.
 
 from bisect import bisect_left, insort
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from engine.money import PLACES, cash_text, short_text
+from engine.house import House, Quotes, changed_prices
+from engine.money import PLACES, RATE_UNIT, cash_text, short_text
 from engine.records import Market, Order, Position, Stats
+
+if TYPE_CHECKING:
+    from engine.question import Question
 
 PUBLIC_KINDS = ("depth", "trade", "ticker", "status")
 
@@ -34,12 +39,13 @@ class Level(OrderedDict[int, Order]):
 
 
 class Ladder:
-    __slots__ = ("changed", "levels", "ranks")
+    __slots__ = ("changed", "levels", "quotes", "ranks")
 
     def __init__(self) -> None:
         self.levels: dict[int, Level] = {}
         self.ranks: list[int] = []  # Ascending, so the best is last.
         self.changed: set[int] = set()  # Ranks not yet reported on the depth stream.
+        self.quotes: Quotes | None = None  # The house's, as of `Book.requote`.
 
     def add(self, rank: int, order: Order) -> None:
         level = self.levels.get(rank)
@@ -57,6 +63,10 @@ class Ladder:
             del self.levels[rank]
             del self.ranks[bisect_left(self.ranks, rank)]
 
+    def best_first(self) -> Iterator[tuple[int, Iterable[Order]]]:
+        for rank in reversed(self.ranks):
+            yield rank, self.levels[rank].values()
+
     def size_at(self, rank: int) -> int:
         level = self.levels.get(rank)
         return level.size if level else 0
@@ -69,11 +79,17 @@ class Book:
         "asks",
         "bids",
         "checked_interest",
+        "house",
         "market",
+        "outcome",
         "positions",
+        "question",
         "stats",
         "ticker",
     )
+
+    question: "Question"
+    outcome: int  # Its place in the question.
 
     def __init__(self, market: Market, stats: Stats, seq_base: int) -> None:
         self._seq_base = seq_base
@@ -82,6 +98,7 @@ class Book:
         self.checked_interest = stats.open_interest  # As of the ledger's last check.
         self.bids = Ladder()
         self.asks = Ladder()
+        self.house: House | None = None
         self.positions: dict[str, Position] = {}
         self.ticker: tuple[object, ...] = ()  # What the ticker stream last said.
         tick_places = len(short_text(market.tick).partition(".")[2])
@@ -105,21 +122,75 @@ class Book:
         counts = (stats.depth_seq, stats.trade_count, stats.ticker_seq, self.market.seq)
         return self._seq_base + counts[PUBLIC_KINDS.index(stream)]
 
-    def refresh_best_prices(self) -> None:
-        self.stats.best_bid = self.bids.ranks[-1] if self.bids.ranks else None
-        self.stats.best_ask = self.market.payout - self.asks.ranks[-1] if self.asks.ranks else None
+    def house_quotes(self, ladder: Ladder, leaving: Order | None = None) -> Quotes | None:
+        """The house's levels on a ladder: a tick behind any order but `leaving` that they cross."""
+        market = self.market
+        if self.house is None or market.status not in ("open", "paused"):
+            return None
+        facing = self.bids if ladder is self.asks else self.asks
+        ranks = facing.ranks
+        if leaving and ranks and facing.levels[ranks[-1]].keys() == {leaving.id}:
+            ranks = ranks[-2:-1]
+        lowest_price = ranks[-1] + market.tick if ranks else 0
+        return self.house.quotes(self.outcome, ladder is self.asks, lowest_price)
+
+    def requote(self) -> None:
+        """Bring the house's levels, the best prices and the chance up to date, to be shown."""
+        stats, payout, bids, asks = self.stats, self.market.payout, self.bids, self.asks
+        best_bid = bids.ranks[-1] if bids.ranks else 0
+        best_no = asks.ranks[-1] if asks.ranks else 0
+        if self.house or bids.quotes or asks.quotes:
+            best_bid = max(best_bid, self._requote(bids))
+            best_no = max(best_no, self._requote(asks))
+        if self.house:
+            stats.house_chance = round(self.house.chance(self.outcome) * RATE_UNIT)
+        stats.best_bid, stats.best_ask = best_bid or None, payout - best_no if best_no else None
+
+    def _requote(self, ladder: Ladder) -> int:
+        """Returns the rank of the house's best level, or 0."""
+        payout, quotes = self.market.payout, self.house_quotes(ladder)
+        if quotes != ladder.quotes:
+            ladder.changed.update([payout - p for p in changed_prices(ladder.quotes, quotes)])
+            ladder.quotes = quotes
+        return payout - quotes.best_price if quotes else 0
 
     def current_ticker(self) -> tuple[object, ...]:
         """The figures whose change is news on the ticker stream. Volume stands for last price."""
         stats = self.stats
-        return stats.best_bid, stats.best_ask, stats.volume, stats.open_interest
+        chance = stats.house_chance is not None and chance_of(stats, self.market.payout)
+        return stats.best_bid, stats.best_ask, stats.volume, stats.open_interest, chance
+
+    def best_ranks(self, ladder: Ladder, count: int | None) -> list[int]:
+        """Of users' levels and the house's, best first."""
+        ranks = ladder.ranks[-(count or 0) :][::-1]
+        if ladder.quotes:
+            quoted = (self.market.payout - price for price, _ in ladder.quotes.levels())
+            ranks = sorted({*ranks, *quoted}, reverse=True)[:count]
+        return ranks
 
     def depth(self, ladder: Ladder, ranks: list[int]) -> list[tuple[str, ...]]:
         """The given levels as the public sees them: YES price with the tick's places, and size."""
         end = -self._spare_digits or None
-        payout = self.market.payout
+        payout, quotes = self.market.payout, ladder.quotes
         is_bids = ladder is self.bids
         return [
-            (cash_text(rank if is_bids else payout - rank)[:end], str(ladder.size_at(rank)))
+            (
+                cash_text(rank if is_bids else payout - rank)[:end],
+                str(ladder.size_at(rank) + (quotes.size_at(payout - rank) if quotes else 0)),
+            )
             for rank in ranks
         ]
+
+
+def chance_of(stats: Stats, payout: int) -> float | None:
+    """The house's chance, the middle of a narrow book, or the last price; kept inside the book."""
+    bid, ask = stats.best_bid, stats.best_ask
+    if stats.house_chance is not None:
+        chance = stats.house_chance / RATE_UNIT
+    elif bid and ask and 10 * (ask - bid) <= payout:
+        return (bid + ask) / (2 * payout)
+    elif stats.last_price is not None:
+        chance = stats.last_price / payout
+    else:
+        return None
+    return min(max(chance, (bid or 0) / payout), (ask or payout) / payout)

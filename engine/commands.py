@@ -1,5 +1,6 @@
 """What every command has. The commands themselves are in `engine.rules`."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, get_type_hints
 
@@ -20,6 +21,7 @@ class Command(Struct, tag_field="command", omit_defaults=True, gc=False):
     is_cancel: ClassVar[bool] = False  # Cancels get through when other commands must wait.
     adds_orders: ClassVar[bool] = False  # These wait when SQL is too far behind.
     is_chore: ClassVar[bool] = False  # The exchange's own, and left out of Flower and the metrics.
+    is_correction: ClassVar[bool] = False  # These need settled positions, which SQL keeps.
     # Fields that may differ between two tries of one command.
     incidental: ClassVar[tuple[str, ...]] = ()
 
@@ -49,12 +51,8 @@ class Command(Struct, tag_field="command", omit_defaults=True, gc=False):
 
     def describe(self) -> dict[str, Any]:
         """Its fields for people to read, with money in whole units."""
-        fields: dict[str, Any] = msgspec.to_builtins(self)
+        fields = _described(self)
         del fields["command"]
-        for name in fields_of_type(type(self), Money) & fields.keys():
-            fields[name] = short_text(fields[name])
-        for name in fields_of_type(type(self), Rate) & fields.keys():
-            fields[name] /= RATE_UNIT
         return fields
 
 
@@ -68,6 +66,23 @@ class Listing(Query, kw_only=True):
     incidental = ("reader",)
 
     reader: str = ""
+
+
+def _described(struct: Struct) -> dict[str, Any]:
+    fields: dict[str, Any] = msgspec.to_builtins(struct)
+    spellings: tuple[tuple[object, Callable[[int], object]], ...] = (
+        (Money, short_text),
+        (Rate, lambda rate: rate / RATE_UNIT),
+    )
+    for kind, spell in spellings:
+        for name in fields_of_type(type(struct), kind) & fields.keys():
+            value = fields[name]
+            is_many = isinstance(value, dict)
+            fields[name] = {key: spell(value[key]) for key in value} if is_many else spell(value)
+    for name, value in msgspec.structs.asdict(struct).items():
+        if isinstance(value, list) and value and isinstance(value[0], Struct):
+            fields[name] = list(map(_described, value))
+    return fields
 
 
 @cache

@@ -20,6 +20,9 @@ Code = Literal[
     "ID_REUSED",
     "ALREADY_EXISTS",
     "LIMIT_REACHED",
+    "NOT_SETTLED",
+    "PART_OF_EVENT",
+    "CHANGED",
     "RATE_LIMITED",
     "UNAVAILABLE",
     "OUTCOME_UNKNOWN",
@@ -42,6 +45,6 @@ def invalid(field: str, problem: str) -> Refusal:
     return Refusal("INVALID", f"{field} {problem}", {field: [problem]})
 
 
-def no_such_market(market: str, in_another_case: str | None) -> Refusal:
+def no_such(kind: str, name: str, in_another_case: str | None) -> Refusal:
     hint = f"; did you mean {in_another_case}?" if in_another_case else ""
-    return Refusal("NOT_FOUND", f"there is no market {market}{hint}")
+    return Refusal("NOT_FOUND", f"there is no {kind} {name}{hint}")

@@ -1,6 +1,7 @@
 """The engine's front door: begin a commit, apply its commands, and take what changed."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from pkgutil import iter_modules
 
@@ -11,10 +12,12 @@ from engine.commands import Command
 from engine.errors import Refusal
 from engine.public import feed, replies, snapshots
 from engine.public.replies import Reply
+from engine.question import Question
 from engine.receipts import Receipts
-from engine.records import Changes, OperatorAction, Stats
+from engine.records import Changes, OperatorAction, Position, Stats
 from engine.rows import KINDS
 from engine.rules import orders, timers
+from engine.rules.results import Ruling
 from engine.state import DEFAULT_MAX_OPEN_ORDERS, State, Touched
 
 
@@ -82,6 +85,22 @@ class Exchange:
             )
         return Reply(command.reply_type, payload)
 
+    def lacks_holders(self, command: Command) -> Question | None:
+        """The settled question whose positions this command needs, if they are not in memory."""
+        if not (command.is_correction and isinstance(command, Ruling)):
+            return None
+        with suppress(Refusal):
+            question = command.question(self.state)
+            if question.first.status == "settled" and question not in self.state.settled_positions:
+                return question
+        return None
+
+    def supply_holders(self, question: Question, positions: list[Position]) -> None:
+        by_market: dict[str, dict[str, Position]] = {market: {} for market in question.markets}
+        for position in positions:
+            by_market[position.market][position.user_id] = position
+        self.state.settled_positions[question] = list(by_market.values())
+
     def reject(self, command: orders.CreateOrder, error: replies.Error) -> None:
         """Record the refusal of an order whose sender is no longer waiting."""
         orders.reject_order(self.state, command, f"{error.code}: {error.message}")
@@ -101,6 +120,7 @@ class Exchange:
         for step in touched.after_feed:
             step(state)
         state.touched = Touched()
+        state.forget_settled()
 
         changes = None
         if rows := sum(map(len, touched.rows.values())):

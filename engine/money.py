@@ -46,6 +46,10 @@ def taker_fee(weight: int, fee_rate: int, payout: int) -> int:
 
 @cache
 def fields_of_type(struct: type, wanted: object) -> frozenset[str]:
-    """The fields that hold `Money`, or a `Rate`, or else None."""
+    """The fields that hold `Money`, or a `Rate`: alone, as a dict's values, or else None."""
+
+    def holds(hint: object) -> bool:
+        return hint == wanted or any(map(holds, get_args(hint)))
+
     hints = get_type_hints(struct, include_extras=True).items()
-    return frozenset(name for name, hint in hints if wanted in (hint, *get_args(hint)))
+    return frozenset(name for name, hint in hints if holds(hint))

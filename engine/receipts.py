@@ -11,9 +11,10 @@ import msgspec
 
 from engine.commands import Command
 from engine.errors import Refusal
-from engine.public.replies import OrderPlaced, Transferred
+from engine.public.replies import Converted, OrderPlaced, Transferred
 
-Receipted = TypeVar("Receipted", OrderPlaced, Transferred)
+FirstReply = OrderPlaced | Transferred | Converted
+Receipted = TypeVar("Receipted", bound=FirstReply)
 
 TRANSFER_PREFIX = "txn "
 
@@ -35,7 +36,7 @@ def fingerprint_of(command: Command) -> int:
     return int.from_bytes(blake2b(encoded, digest_size=8).digest(), signed=True)
 
 
-def encode(fingerprint: int, reply: OrderPlaced | Transferred) -> bytes:
+def encode(fingerprint: int, reply: FirstReply) -> bytes:
     return _encode((fingerprint, reply))
 
 
@@ -63,5 +64,5 @@ class Receipts:
         reply.duplicate = True
         return reply
 
-    def keep(self, key: str, fingerprint: int, reply: OrderPlaced | Transferred) -> None:
+    def keep(self, key: str, fingerprint: int, reply: FirstReply) -> None:
         self.new[key] = encode(fingerprint, reply)

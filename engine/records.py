@@ -20,10 +20,19 @@ SelfTrade = Literal["cancel_taker", "cancel_maker"]
 OrderStatus = Literal["open", "filled", "cancelled", "expired", "rejected"]
 MarketStatus = Literal["scheduled", "open", "paused", "closed", "settled"]
 Outcome = Literal["yes", "no", "void"]
-MovementKind = Literal["deposit", "withdrawal", "redemption", "payout"]
+MovementKind = Literal[
+    "deposit", "withdrawal", "redemption", "payout", "conversion", "refund", "correction",
+    "house_return",
+]  # fmt: skip
 
-# No user can have this id: brackets are not allowed in one.
+# The exchange's own accounts are named in brackets, which no user's id can hold.
 FEE_ACCOUNT = "(fees)"
+# What a trade gives as the house's order. Its quotes are worked out, and never stored.
+HOUSE_ORDER_ID = 0
+
+
+def is_user(account: str) -> bool:
+    return not account.startswith("(")
 
 
 @lru_cache(maxsize=65_536)
@@ -113,7 +122,11 @@ class Movement(Record):
     available_after: Money
     market: str | None = None
     quantity: int | None = None
-    txn_id: str | None = None
+    txn_id: str | None = None  # Or a conversion's clientOrderId.
+    fingerprint: int | None = None  # Of the subsidy or conversion that carried that id.
+    event: str | None = None  # In place of `market`, if it concerns all of an event's markets.
+    side: Side | None = None  # Of the sets that an event redeemed.
+    converted: str | None = None  # A JSON object: the NO given up, by market.
 
 
 class Balance(Record):
@@ -140,6 +153,19 @@ class Position(Record):
     realized_pnl: Money = 0
     fees_paid: Money = 0
     settled: bool = False
+    # What a correction needs: the YES less the NO that were settled, and the net cash put in.
+    # Format 1 did not keep them, so there they are worked out from the trades.
+    settled_net: int | None = None
+    settled_stake: Money | None = None
+
+    def unlocked(self, side: Side) -> int:
+        return self.yes - self.yes_locked if side == "yes" else self.no - self.no_locked
+
+    def contracts_to_settle(self) -> tuple[int, int]:
+        """Its YES and NO, now or when it was settled. Closing a market leaves nobody with both."""
+        if self.settled_net is None:
+            return self.yes, self.no
+        return max(self.settled_net, 0), max(-self.settled_net, 0)
 
 
 class Market(Record):
@@ -157,10 +183,62 @@ class Market(Record):
     closes_ms: int | None
     created_ms: int
     status: MarketStatus
+    # The result: final once the market has settled, and only announced until `pay_ms`.
     outcome: Outcome | None = None
-    yes_value: Money | None = None
+    yes_value: Money | None = None  # None in a refund, whose outcome is "void".
     settled_ms: int | None = None
     seq: int = 0  # Of the status stream.
+    note: str = ""
+    pay_ms: int | None = None
+    corrections: str = "[]"  # A JSON list of `Correction`.
+    revision: int = 1
+    tags: str = ""  # With commas between.
+    event: str | None = None
+    event_title: str | None = None
+    below: str | None = None  # The upper bound of this outcome's range, as a decimal.
+    opening_chance: Rate | None = None
+    # The house. All of an event's markets have the same subsidy and depth.
+    subsidy: Money = 0
+    house_depth: int = 0  # In millionths of a contract, as is the weight.
+    house_weight: int = 0  # This outcome's, if the house held no contracts.
+
+
+class Correction(Struct, gc=False):
+    """When a result was changed, and what it had been until then."""
+
+    time_ms: int
+    outcome: Outcome | None
+    yes_value: Money | None
+    note: str
+
+
+class Event(Record):
+    """Its terms, status and result are those of its markets."""
+
+    storage = Storage("events", ("id",), open_when={})
+
+    id: str
+    number: int  # That of its first market.
+    title: str
+    description: str
+    resolution_source: str
+    revision: int = 1
+
+
+class Revision(Record):
+    """A market or an event as it stood before an edit that followed its first trade."""
+
+    storage = Storage("revisions", (), is_append_only=True)
+
+    market: str | None
+    event: str | None
+    revision: int
+    replaced_ms: int
+    title: str
+    event_title: str | None
+    description: str
+    resolution_source: str
+    closes_ms: int | None
 
 
 class Stats(Record):
@@ -179,6 +257,7 @@ class Stats(Record):
     fees: Money = 0
     depth_seq: int = 0
     ticker_seq: int = 0
+    house_chance: Rate | None = None
 
 
 class OperatorAction(Record):
@@ -216,3 +295,5 @@ class Changes(Struct):
     trades: list[Trade] = []
     movements: list[Movement] = []
     actions: list[OperatorAction] = []
+    events: list[Event] = []
+    revisions: list[Revision] = []

@@ -1,5 +1,6 @@
 """Everything that the engine holds in memory, and a note of what has changed in it."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
@@ -8,7 +9,8 @@ from sortedcontainers import SortedList
 
 from engine.book import Book
 from engine.effort import Effort
-from engine.errors import no_such_market
+from engine.errors import no_such
+from engine.question import Question
 from engine.receipts import Receipts
 from engine.records import (
     Balance,
@@ -18,6 +20,7 @@ from engine.records import (
     Order,
     Position,
     Record,
+    Side,
     Stats,
     Totals,
     Trade,
@@ -31,15 +34,28 @@ DEFAULT_MAX_OPEN_ORDERS = 20_000
 class Account:
     """One user's balance, with indexes so that serving them never scans a book."""
 
-    __slots__ = ("active_markets", "balance", "by_client_id", "checked_cash", "orders", "positions")
+    __slots__ = (
+        "active_markets",
+        "balance",
+        "by_client_id",
+        "checked_cash",
+        "least_available",
+        "orders",
+        "positions",
+    )
 
     def __init__(self, balance: Balance) -> None:
         self.balance = balance
         self.checked_cash = balance.available + balance.locked  # As of the ledger's last check.
+        self.least_available = min(balance.available, 0)  # Only a refund or correction lowers it.
         self.orders: dict[int, Order] = {}
         self.by_client_id: dict[str, Order] = {}
         self.active_markets: dict[str, int] = {}
         self.positions: dict[str, Position] = {}
+
+    def unlocked(self, market: str, side: Side) -> int:
+        position = self.positions.get(market)
+        return position.unlocked(side) if position else 0
 
 
 class Touched:
@@ -79,6 +95,9 @@ class State:
         self.accounts = {balance.user_id: Account(balance) for balance in stored.balances}
         self.books: dict[str, Book] = {}
         self.market_ids: dict[str, str] = {}  # By their lower case.
+        self.events: dict[str, Question] = {}  # By the lower case of their ids.
+        # Each market's positions by user, for the few settled questions that are at hand.
+        self.settled_positions: dict[Question, list[dict[str, Position]]] = {}
         self.orders: dict[int, Order] = {}
         self.expiries: SortedList[tuple[int, int]] = SortedList()
         self.market_timers: SortedList[tuple[int, str]] = SortedList()
@@ -91,8 +110,13 @@ class State:
 
     def _restore(self, stored: Changes) -> None:
         stats = {row.market: row for row in stored.stats}
-        for market in stored.markets:
-            self.add_book(Book(market, stats[market.id], self.totals.seq_base))
+        books_of: defaultdict[str | None, list[Book]] = defaultdict(list)
+        for market in sorted(stored.markets, key=attrgetter("number")):
+            books_of[market.event].append(Book(market, stats[market.id], self.totals.seq_base))
+        questions = [Question([book]) for book in books_of[None]]
+        questions += [Question(books_of[event.id], event) for event in stored.events]
+        for question in questions:
+            self.add_question(question)
         for position in stored.positions:
             self.books[position.market].positions[position.user_id] = position
             self.accounts[position.user_id].positions[position.market] = position
@@ -102,21 +126,38 @@ class State:
             ladder.add(rank, order)
             self.index_order(account, order)
             self.touched.open_order_counts.clear()
+        for question in questions:
+            question.seat_house()
         for book in self.books.values():
+            book.requote()
             book.bids.changed.clear()
             book.asks.changed.clear()
             book.ticker = book.current_ticker()
 
-    def add_book(self, book: Book) -> None:
-        self.books[book.market.id] = book
-        self.market_ids[book.market.id.lower()] = book.market.id
-        self.set_timer(book.market)
+    def add_question(self, question: Question) -> None:
+        if question.event:
+            self.events[question.event.id.lower()] = question
+        for book in question.books:
+            self.books[book.market.id] = book
+            self.market_ids[book.market.id.lower()] = book.market.id
+            self.set_timer(book.market)
 
     def book(self, market: str) -> Book:
         book = self.books.get(market)
         if book is None:
-            raise no_such_market(market, self.market_ids.get(market.lower()))
+            raise no_such("market", market, self.market_ids.get(market.lower()))
         return book
+
+    def event(self, event: str) -> Question:
+        question = self.events.get(event.lower())
+        if question is None or question.first.event != event:
+            raise no_such("event", event, question.first.event if question else None)
+        return question
+
+    def forget_settled(self) -> None:
+        """All but the latest, whose preview may be read page by page and then acted on."""
+        if len(self.settled_positions) > 1:
+            self.settled_positions = dict([self.settled_positions.popitem()])
 
     def account(self, user_id: str) -> Account:
         account = self.accounts.get(user_id)
@@ -165,9 +206,11 @@ class State:
             self.market_timers.discard((due_ms, market.id))
 
     def put_aside(self, markets: frozenset[str]) -> None:
-        """Stop the timers and the trading of just these markets, and start those of the rest."""
+        """Stop the timers and trading of just these markets' questions, and start the others'."""
+        known = (self.books[market] for market in markets if market in self.books)
+        markets = frozenset(market for book in known for market in book.question.markets)
         changed, self.set_aside = markets ^ self.set_aside, markets
-        for book in (self.books[market] for market in changed if market in self.books):
+        for book in (self.books[market] for market in changed):
             expiries = [(o.expires_ms, o.id) for o in book.orders() if o.expires_ms is not None]
             if book.market.id in markets:
                 self.clear_timer(book.market)
@@ -181,4 +224,4 @@ class State:
 def _next_change_ms(market: Market) -> int | None:
     if market.status == "scheduled":
         return market.opens_ms
-    return market.closes_ms if market.status in ("open", "paused") else None
+    return market.closes_ms if market.status in ("open", "paused") else market.pay_ms

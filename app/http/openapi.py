@@ -11,8 +11,9 @@ from app.limits import MAX_BATCH
 from app.routes import GROUPS
 from app.routes.service import VERSION
 from engine.public import replies
+from tasks.messages.catalog import MESSAGES
 from tasks.messages.parsing import full_schema
-from tasks.messages.schemas import MESSAGES, ForUser
+from tasks.messages.schemas import ForUser
 
 _WHO = {"open": "anyone", "public": "anyone", "user": "user", "operator": "operator"}
 _ERROR = {"$ref": "#/components/responses/Error"}

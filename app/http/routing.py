@@ -18,9 +18,10 @@ from persistence.reads.paging import Window
 from persistence.sql import cursors
 from tasks.messages import admission
 from tasks.messages.admission import Caller
+from tasks.messages.catalog import MESSAGES, Access, Message
 from tasks.messages.fields import Whole
 from tasks.messages.parsing import Schema, load, printable
-from tasks.messages.schemas import MESSAGES, Access, Message, Nothing, page_size
+from tasks.messages.schemas import Nothing, page_size
 from tasks.transport.envelope import Admitted, RawReply
 
 T = TypeVar("T")

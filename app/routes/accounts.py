@@ -4,11 +4,11 @@ from typing import Any
 
 from app.http.routing import Call, Paged, Routes
 from engine.public import replies
-from engine.records import FEE_ACCOUNT
 from persistence.reads import history
 from persistence.reads.paging import Page, Window
 from tasks.messages import schemas
-from tasks.messages.fields import MarketId
+from tasks.messages.fields import MarketId, UserId
+from tasks.messages.parsing import Schema
 
 routes = Routes("Money")
 
@@ -44,11 +44,24 @@ async def statement(
 
 routes.message("POST /v1/deposits", "ON_RAMP", "Add to a user's cash.", 201)
 routes.message("POST /v1/withdrawals", "OFF_RAMP", "Take from a user's cash.", 201)
-routes.message("GET /v1/fees", "GET_FEES", "The fees that the exchange has earned.")
+routes.message(
+    "GET /v1/fees", "GET_FEES", "The exchange's own cash: fees, and what houses had left."
+)
 routes.message("POST /v1/fees/withdrawals", "WITHDRAW_FEES", "Withdraw fees.", 201)
 
 
 @routes.add("GET /v1/fees/withdrawals", "operator", Page[history.StatementLine], Paged)
 async def list_fee_withdrawals(call: Call, window: Window) -> Page[history.StatementLine]:
     """Withdrawals of fees, newest first."""
-    return await call.read_fresh(lambda sql: history.statement(sql, FEE_ACCOUNT, window))
+    return await call.read_fresh(lambda sql: history.fee_withdrawals(sql, window))
+
+
+class DebtFilter(Schema):
+    limit = schemas.page_size()
+    cursor = UserId(about="The `next` of the page before.")
+
+
+@routes.add("GET /v1/overdrawn", "operator", Page[history.Debt], DebtFilter)
+async def list_overdrawn(call: Call, **paging: Any) -> Page[history.Debt]:
+    """Users whom a refund or a correction has left below zero, in order of user id."""
+    return await call.read_fresh(lambda sql: history.debts(sql, **paging))

@@ -4,20 +4,25 @@ from typing import Any, get_args
 
 from app.http.routing import Call, Paged, Routes
 from engine.public import replies
-from engine.public.replies import Market
+from engine.public.listings import Market, Revision
 from engine.records import MarketStatus
 from persistence.reads import market_data
 from persistence.reads.paging import Page
 from persistence.sql.projections import candles
-from tasks.messages.fields import Choice, Text
+from tasks.messages.fields import Choice, MarketId, Text
 from tasks.messages.schemas import ForMarket
 
 routes = Routes("Markets")
 
 
-class MarketFilter(Paged):
+class QuestionFilter(Paged):
     status = Choice(get_args(MarketStatus))
-    q = Text(100, about="Words that the id, title or description must hold.")
+    q = Text(100, about="Words that the id, title, description or tags must hold.")
+    tag = Text(100, about="Only those with this tag, in any letter case.")
+
+
+class MarketFilter(QuestionFilter):
+    event = MarketId(about="Only this event's.")
 
 
 @routes.add("GET /v1/markets", "public", Page[Market], MarketFilter)
@@ -34,17 +39,23 @@ routes.message(
 )
 
 
-class TradeFilter(Paged, ForMarket):
+class OfMarket(Paged, ForMarket):
     pass
 
 
-@routes.add("GET /v1/markets/{market}/trades", "public", Page[replies.Trade], TradeFilter)
+@routes.add("GET /v1/markets/{market}/trades", "public", Page[replies.Trade], OfMarket)
 async def list_trades(call: Call, **filters: Any) -> Page[replies.Trade]:
     """A market's trades in YES prices, newest first."""
     return await call.read_fresh(lambda sql: market_data.trades(sql, **filters))
 
 
-class CandleFilter(TradeFilter):
+@routes.add("GET /v1/markets/{market}/revisions", "public", Page[Revision], OfMarket)
+async def list_revisions(call: Call, **filters: Any) -> Page[Revision]:
+    """The market as it stood before each edit since its first trade, newest first."""
+    return await call.read_fresh(lambda sql: market_data.revisions(sql, **filters))
+
+
+class CandleFilter(OfMarket):
     interval = Choice(candles.LENGTHS_MS, about="1m unless given.")
 
 
@@ -73,5 +84,14 @@ routes.message(
 routes.message(
     "POST /v1/markets/{market}/settle",
     "SETTLE_MARKET",
-    "Pay out a closed market, for good.",
+    "Pay out a closed market, now or at payAt.",
+)
+routes.message(
+    "GET /v1/markets/{market}/correction-preview",
+    "PREVIEW_CORRECTION",
+    "Who would gain and lose what by another result, in order of user id.",
+)
+routes.message("POST /v1/markets/{market}/correct", "CORRECT_MARKET", "Change a settled result.")
+routes.message(
+    "POST /v1/markets/{market}/subsidy", "SUBSIDIZE_MARKET", "Start a house, or deepen it.", 201
 )

@@ -19,9 +19,9 @@ from persistence.reads.paging import Page, Window
 from persistence.redis import redis_server
 from tasks.messages import schemas
 from tasks.messages.admission import data_of, message_named
+from tasks.messages.catalog import Message
 from tasks.messages.fields import Choice, MarketId, Token, UserId, Whole
 from tasks.messages.parsing import Schema, full_schema, load
-from tasks.messages.schemas import Message
 from tasks.transport import envelope
 from tasks.transport.envelope import Admitted, RawReply
 

@@ -7,6 +7,8 @@ from engine.money import cash_text, price_number
 from engine.public import replies
 from engine.records import Changes
 
+_LISTS = {"payout": "settlements", "refund": "settlements", "correction": "corrections"}
+
 
 def updates(changes: Changes, listening: Container[str]) -> dict[str, dict[str, Any]]:
     """The data for each listening user whom the entry touches."""
@@ -19,6 +21,7 @@ def updates(changes: Changes, listening: Container[str]) -> dict[str, dict[str, 
             "fills": [],
             "positions": [],
             "settlements": [],
+            "corrections": [],
         }
         for row in changes.balances
         if row.user_id in listening
@@ -38,13 +41,16 @@ def updates(changes: Changes, listening: Container[str]) -> dict[str, dict[str, 
             data["positions"].append(replies.position(position))
     markets = {market.id: market for market in changes.markets}
     for movement in changes.movements:
-        if movement.kind == "payout" and (data := found.get(movement.user_id)):
+        if movement.kind in _LISTS and (data := found.get(movement.user_id)):
             market = markets[movement.market or ""]
+            # Clients of 0.1 need a number here, so a refund shows the value of "void".
+            yes_value = market.payout // 2 if market.yes_value is None else market.yes_value
             settlement = {
                 "market": market.id,
                 "outcome": market.outcome,
-                "yesValue": price_number(market.yes_value or 0),
+                "yesValue": price_number(yes_value),
+                "refunded": market.yes_value is None,
                 "amount": cash_text(movement.amount),
             }
-            data["settlements"].append(settlement)
+            data[_LISTS[movement.kind]].append(settlement)
     return found

@@ -5,9 +5,9 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from engine.book import Book
+from engine.book import Book, chance_of
 from engine.money import price_number
-from engine.public import replies
+from engine.public import listings, replies
 from engine.public.replies import price_or_none
 from engine.state import Touched
 
@@ -24,6 +24,7 @@ class TradeUpdate(Struct, tag_field="e", tag="trade", gc=False):
 
 def report_depth(touched: Touched, book: Book) -> None:
     """Put the levels that have changed into one update, so no reader sees a crossed book."""
+    book.requote()
     bids, asks = book.bids, book.asks
     if not (bids.changed or asks.changed):
         return
@@ -50,13 +51,13 @@ def report_all(touched: Touched) -> None:
 
 
 def ticker(book: Book) -> dict[str, object]:
-    book.refresh_best_prices()
     stats = book.stats
     return {
         "e": "ticker",
         "s": stats.market,
         "bestBid": price_or_none(stats.best_bid),
         "bestAsk": price_or_none(stats.best_ask),
+        "chance": chance_of(stats, book.market.payout),
         "lastPrice": price_or_none(stats.last_price),
         "volume": stats.volume,
         "openInterest": stats.open_interest,
@@ -65,7 +66,7 @@ def ticker(book: Book) -> dict[str, object]:
 
 
 def status(book: Book) -> dict[str, object]:
-    market = replies.market_of(book)
+    market = listings.market_of(book)
     return {
         "e": "status",
         "s": market.market,
@@ -74,6 +75,10 @@ def status(book: Book) -> dict[str, object]:
         "closesAt": market.closes_at,
         "outcome": market.outcome,
         "yesValue": market.yes_value,
+        "refunded": market.refunded,
+        "pending": market.pending,
+        "note": market.note,
+        "revision": market.revision,
         "seq": book.seq("status"),
     }
 
@@ -92,7 +97,6 @@ def _report_trades(touched: Touched) -> None:
 
 
 def _report_ticker(touched: Touched, book: Book) -> None:
-    book.refresh_best_prices()
     stats, shown = book.stats, book.current_ticker()
     if shown != book.ticker:
         book.ticker = shown

@@ -3,18 +3,16 @@
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
+import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from engine import records
-from engine.book import Book
 from engine.errors import Code, Refusal
-from engine.money import RATE_UNIT, cash_text, price_number
+from engine.money import cash_text, price_number
 from engine.records import (
     Action,
-    MarketStatus,
     OrderStatus,
     OrderType,
-    Outcome,
     Side,
     TimeInForce,
 )
@@ -146,45 +144,13 @@ class Account(Payload):
     seq: int
 
 
-class Market(Payload):
-    market: str
-    title: str
-    description: str
-    resolution_source: str
-    status: MarketStatus
-    payout: float
-    tick: float
-    fee_rate: float
-    opens_at: datetime | None
-    closes_at: datetime | None
-    created_at: datetime
-    settled_at: datetime | None
-    outcome: Outcome | None
-    yes_value: float | None
-    best_bid: float | None
-    best_ask: float | None
-    last_price: float | None
-    volume: int
-    open_interest: int
-    order_count: int
-    trade_count: int
-
-
-class Payout(Payload):
-    user_id: str
-    yes: int
-    no: int
+class Converted(Payload):
+    event: str
+    markets: list[str]
+    quantity: int
     amount: str
-
-
-class SettlementPreview(Payload):
-    market: str
-    yes_value: float
-    no_value: float
-    holders: int
-    total: str
-    items: list[Payout]
-    next: str | None
+    client_order_id: str | None
+    duplicate: bool | UnsetType = UNSET
 
 
 class Fees(Payload):
@@ -218,6 +184,15 @@ def placed(row: records.Order, fills: list[OrderFill]) -> OrderPlaced:
 
 def order_fill(row: records.Trade) -> OrderFill:
     return OrderFill(price_number(row.taker_price), row.quantity, str(row.id), cash_text(row.fee))
+
+
+def makers_fill(row: records.Trade) -> OrderFill:
+    return OrderFill(price_number(row.maker_price), row.quantity, str(row.id), cash_text(0))
+
+
+def converted(row: records.Movement) -> Converted:
+    markets = list(msgspec.json.decode(row.converted or "{}"))
+    return Converted(row.event or "", markets, row.quantity or 0, cash_text(row.amount), row.txn_id)
 
 
 def transferred(row: records.Movement) -> Transferred:
@@ -293,35 +268,4 @@ def position(row: records.Position) -> Position:
         realized_pnl=cash_text(row.realized_pnl),
         fees_paid=cash_text(row.fees_paid),
         settled=row.settled,
-    )
-
-
-def market_of(book: Book) -> Market:
-    book.refresh_best_prices()
-    return market(book.market, book.stats)
-
-
-def market(row: records.Market, stats: records.Stats) -> Market:
-    return Market(
-        market=row.id,
-        title=row.title,
-        description=row.description,
-        resolution_source=row.resolution_source,
-        status=row.status,
-        payout=price_number(row.payout),
-        tick=price_number(row.tick),
-        fee_rate=row.fee_rate / RATE_UNIT,
-        opens_at=moment_or_none(row.opens_ms),
-        closes_at=moment_or_none(row.closes_ms),
-        created_at=moment(row.created_ms),
-        settled_at=moment_or_none(row.settled_ms),
-        outcome=row.outcome,
-        yes_value=price_or_none(row.yes_value),
-        best_bid=price_or_none(stats.best_bid),
-        best_ask=price_or_none(stats.best_ask),
-        last_price=price_or_none(stats.last_price),
-        volume=stats.volume,
-        open_interest=stats.open_interest,
-        order_count=stats.order_count,
-        trade_count=stats.trade_count,
     )

@@ -8,7 +8,7 @@ from engine import ledger, matching, receipts
 from engine.book import Book
 from engine.commands import Command
 from engine.errors import Refusal, invalid
-from engine.money import Money, short_text
+from engine.money import MAX_QUANTITY, Money, short_text
 from engine.public import replies
 from engine.public.replies import OrderCancelled, OrderPlaced, OrdersCancelled
 from engine.records import (
@@ -32,7 +32,7 @@ class CreateOrder(Command, tag="CREATE_ORDER"):
     user_id: str
     market: str
     side: Side
-    quantity: int
+    quantity: int = 0  # Left out of a market buy, it is as many as `max_cost` buys.
     price: Money = 0
     action: Action = "buy"
     type: OrderType = "limit"
@@ -53,14 +53,11 @@ class CreateOrder(Command, tag="CREATE_ORDER"):
             fingerprint = receipts.fingerprint_of(self)
             if first_reply := state.receipts.recall(key, fingerprint, OrderPlaced):
                 return first_reply
-        account, now_ms = state.account(self.user_id), state.totals.time_ms
-        if self.client_order_id in account.by_client_id:
-            raise Refusal("ID_REUSED", "an open order has this clientOrderId; pick a new one")
-        if account.balance.suspended:
-            raise suspended(self.user_id)
+        account = trading_account(state, self.user_id, self.client_order_id)
+        now_ms = state.totals.time_ms
         if self.deadline_ms is not None and now_ms > self.deadline_ms:
             raise Refusal("DEADLINE_PASSED", "the order reached the matcher after its deadline")
-        book = _open_book(state, self.market)
+        book = open_book(state, self.market)
         if self.expires_ms is not None and self.expires_ms <= now_ms:
             raise invalid("expiresAt", "must be in the future")
 
@@ -78,7 +75,10 @@ class CreateOrder(Command, tag="CREATE_ORDER"):
         budget = ledger.budget(account, self.max_cost) if is_market_buy else None
         state.totals.last_order_id = order.id
         book.stats.order_count += 1
-        reply = replies.placed(order, matching.execute(state, book, account, order, budget))
+        fills = matching.execute(state, book, account, order, budget)
+        if not self.quantity:
+            _cut_to_what_it_bought(order)
+        reply = replies.placed(order, fills)
         if key and fingerprint is not None:
             state.receipts.keep(key, fingerprint, reply)
         return reply
@@ -115,7 +115,7 @@ class AmendOrder(OrderCommand, tag="AMEND_ORDER"):
 
     def run(self, state: State) -> OrderPlaced:
         order = _find_open(state, self)
-        book, account = _open_book(state, order.market), state.accounts[order.user_id]
+        book, account = open_book(state, order.market), state.accounts[order.user_id]
         price, quantity = self.price or order.price, self.quantity or order.quantity
         if quantity <= order.filled:
             raise invalid("quantity", f"must be more than the {order.filled} already filled")
@@ -129,7 +129,7 @@ class AmendOrder(OrderCommand, tag="AMEND_ORDER"):
         elif quantity < order.quantity:
             matching.release(state, book, account, order, order.quantity - quantity)
             order.quantity = quantity
-        ledger.redeem_pairs(state, book, order.user_id)
+        ledger.redeem(state, [(book, order.user_id)])
         return replies.placed(order, fills)
 
 
@@ -172,6 +172,15 @@ class SuspendUser(Command, tag="SUSPEND_USER"):
         return CancelAll(self.user_id, reason="suspended").run(state)
 
 
+def trading_account(state: State, user_id: str, client_order_id: str | None) -> Account:
+    account = state.account(user_id)
+    if client_order_id in account.by_client_id:
+        raise Refusal("ID_REUSED", "an open order has this clientOrderId; pick a new one")
+    if account.balance.suspended:
+        raise suspended(user_id)
+    return account
+
+
 def suspended(user_id: str) -> Refusal:
     return Refusal("FORBIDDEN", f"user {user_id} is suspended and cannot trade")
 
@@ -188,9 +197,8 @@ def open_orders(state: State, user_id: str, market: str | None) -> list[Order]:
 def end_orders(state: State, orders: list[Order], status: OrderStatus, reason: str) -> None:
     for order in orders:
         matching.end(state, order, status, reason)
-    for order in orders:
-        if order.action == "sell":
-            ledger.redeem_pairs(state, state.books[order.market], order.user_id)
+    if sells := [order for order in orders if order.action == "sell"]:
+        ledger.redeem(state, [(state.books[order.market], order.user_id) for order in sells])
 
 
 def _new_order(
@@ -203,12 +211,19 @@ def _new_order(
         time_in_force = "ioc"
     return Order(
         order_id, account.balance.user_id, market, command.side, command.action, command.type,
-        time_in_force, command.price, command.quantity, command.post_only, command.self_trade,
-        command.expires_ms, command.client_order_id, fingerprint, order_id, now_ms, now_ms,
+        time_in_force, command.price, command.quantity or MAX_QUANTITY, command.post_only,
+        command.self_trade, command.expires_ms, command.client_order_id, fingerprint, order_id,
+        now_ms, now_ms,
     )  # fmt: skip
 
 
-def _open_book(state: State, market: str) -> Book:
+def _cut_to_what_it_bought(order: Order) -> None:
+    order.quantity = order.filled
+    if order.filled and order.reason != "self_trade":
+        order.status, order.reason = "filled", None
+
+
+def open_book(state: State, market: str) -> Book:
     book = state.book(market)
     if book.market.status != "open":
         raise Refusal("MARKET_NOT_OPEN", f"market {market} is {book.market.status}")
@@ -246,7 +261,7 @@ def _check(book: Book, account: Account, order: Order, replaces: Order | None = 
     if order.price % market.tick or order.price >= market.payout:
         raise _bad_price(market, order.price)
     ledger.require_funded(book, account, order, replaces)
-    if order.post_only and matching.would_cross(book, order):
+    if order.post_only and matching.would_cross(book, order, replaces):
         raise Refusal("WOULD_CROSS", "a post-only order at this price would reach a resting order")
 
 

@@ -4,8 +4,9 @@ from copy import copy
 
 from engine.book import Book
 from engine.commands import Listing, Query
+from engine.house import MAX_LEVELS
 from engine.money import MAX_PRICE_STEPS, cash_text
-from engine.public import feed, replies
+from engine.public import feed, listings, replies
 from engine.records import FEE_ACCOUNT, Balance, Order, Position
 from engine.rules import orders
 from engine.state import State
@@ -13,6 +14,7 @@ from engine.state import State
 # How many cheaper steps take the effort of listing one order.
 LEVELS_PER_ROW = 4
 SKIPPED_PER_ROW = 50
+ROWS_PER_MARKET = 5  # And how many orders take the effort of one market.
 
 # A user's balance, unsettled positions and open orders.
 AccountRows = tuple[Balance, list[Position], list[Order]]
@@ -26,9 +28,8 @@ class GetDepth(Listing, tag="GET_DEPTH"):
 
     def run(self, state: State) -> replies.Depth:
         book = state.book(self.market)
-        rows = sum(
-            min(len(side.ranks), self.levels or MAX_PRICE_STEPS) for side in (book.bids, book.asks)
-        )
+        quoted, most = MAX_LEVELS if book.house else 0, self.levels or MAX_PRICE_STEPS
+        rows = sum(min(len(side.ranks) + quoted, most) for side in (book.bids, book.asks))
         state.effort.spend(self.reader, state.totals.time_ms, rows // LEVELS_PER_ROW)
         # Earlier changes in this commit get their number now, so that `seq` names this very book.
         feed.report_depth(state.touched, book)
@@ -37,7 +38,7 @@ class GetDepth(Listing, tag="GET_DEPTH"):
 
 def depth_of(book: Book, levels: int | None = None) -> replies.Depth:
     bids, asks = (
-        book.depth(side, side.ranks[-(levels or 0) :][::-1]) for side in (book.bids, book.asks)
+        book.depth(side, book.best_ranks(side, levels)) for side in (book.bids, book.asks)
     )
     return replies.Depth(book.market.id, bids, asks, book.seq("depth"))
 
@@ -81,8 +82,19 @@ class GetMarket(Query, tag="GET_MARKET"):
 
     market: str
 
-    def run(self, state: State) -> replies.Market:
-        return replies.market_of(state.book(self.market))
+    def run(self, state: State) -> listings.Market:
+        return listings.market_of(state.book(self.market))
+
+
+class GetEvent(Listing, tag="GET_EVENT"):
+    reply_type = "EVENT"
+
+    event: str
+
+    def run(self, state: State) -> listings.Event:
+        event = state.event(self.event)
+        state.effort.spend(self.reader, state.totals.time_ms, len(event.books) * ROWS_PER_MARKET)
+        return listings.event_of(event)
 
 
 class GetFees(Query, tag="GET_FEES"):

@@ -1,8 +1,9 @@
-"""What happens by the clock: orders expire, and markets open and close."""
+"""What happens by the clock: orders expire, and markets open, close and pay."""
 
 from engine.commands import Command, Query
+from engine.question import Question
 from engine.records import Order
-from engine.rules import markets, orders
+from engine.rules import lifecycle, orders, settlement
 from engine.state import State
 
 
@@ -44,7 +45,16 @@ class RunTimers(Command, tag="RUN_TIMERS"):
             if order := _order_expiring_at(state, next_due_ms(state)):
                 orders.end_orders(state, [order], "expired", "expired")
             else:
-                markets.on_timer(state, state.books[self.market])
+                _move_on(state, state.books[self.market].question)
+
+
+def _move_on(state: State, question: Question) -> None:
+    if question.first.status == "scheduled":
+        lifecycle.change_all(state, question, status="open")
+    elif question.first.status == "closed":
+        settlement.pay(state, question)
+    else:
+        lifecycle.close(state, question)
 
 
 def _order_expiring_at(state: State, due_ms: int | None) -> Order | None:

@@ -10,15 +10,15 @@ import msgspec
 
 from engine.errors import Refusal
 from engine.exchange import Exchange
-from engine.rules.markets import CreateMarket
+from engine.rules.creation import CreateMarket
 from oddsmith.sheets import cells
 from oddsmith.sheets.cells import Conventions
 from oddsmith.sheets.table import BadLine, Ignored, Layout, Row, fold, read_table
 from persistence.clock import wall_ms
-from tasks.messages import schemas
+from tasks.messages import questions
 from tasks.messages.parsing import full_schema, load
 
-_FIELDS = [str(field.data_key) for field in full_schema(schemas.CreateMarket).fields.values()]
+_FIELDS = [str(field.data_key) for field in full_schema(questions.CreateMarket).fields.values()]
 _COLUMNS = {fold(name): name for name in _FIELDS} | {
     "id": "market",
     "marketid": "market",
@@ -98,7 +98,7 @@ class MarketSheet:
             except ValueError as error:
                 problems.append(f"{name} {data.pop(name)!r} {error}")
         try:
-            command = CreateMarket(**load(schemas.CreateMarket, data))
+            command = CreateMarket(**load(questions.CreateMarket, data))
             # With a cell unread, the rules would blame the default that took its place.
             if len(data) == len(row.cells):
                 self.markets.append(_try_out(command))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sqlalchemy import URL, Connection, delete, func, inspect, select, update
 from sqlalchemy.exc import DatabaseError
 
-from engine.records import FEE_ACCOUNT
+from engine.records import is_user
 from persistence import kept
 from persistence.accounts import sync, users
 from persistence.accounts.cache import SELECT_KEYS, Key
@@ -105,8 +105,8 @@ def _remake_users(store: Store, target: Connection, cursor: Cursor) -> list[str]
     entries = (journal.decode(entry) for _, entry in store.journal.entries(after=cursor.seq))
     owners = {balance.user_id for entry in entries for balance in entry.balances}
     owners |= {command.user_id for command, _ in store.inbox.oldest(store.redis.llen(inbox.KEY))}
-    taken = {FEE_ACCOUNT, *target.scalars(select(tables.users.c.folded_id))}
-    lost = sorted({o.lower(): o for o in owners if o.lower() not in taken}.values())
+    taken = set(target.scalars(select(tables.users.c.folded_id)))
+    lost = sorted({o.lower(): o for o in owners if is_user(o) and o.lower() not in taken}.values())
     edit = users.Edit(store, target, None)
     for user_id in lost:
         edit.create_user(user_id, None, "trader")

@@ -69,7 +69,7 @@ def repair(store: Store) -> None:
         prefetch.ORDER_RECEIPTS, prefetch.OLD_ORDER_RECEIPTS, prefetch.TRANSFER_RECEIPTS
     )
     with store.database.reading() as connection:
-        for source in (_transfer_receipts(connection), _order_receipts(connection)):
+        for source in (_movement_receipts(connection), _order_receipts(connection)):
             while page := dict(islice(source, PAGE)):
                 write_all(store.redis, prefetch.receipt_writes(page))
     store.journal.start(cursor.lineage or "", cursor.seq, cursor.totals.rows)
@@ -123,13 +123,20 @@ def _rebuild_views(store: Store) -> None:
     write_all(store.redis, user_views.active_market_writes(counts))
 
 
-def _transfer_receipts(connection: Connection) -> Iterator[tuple[str, bytes]]:
+def _movement_receipts(connection: Connection) -> Iterator[tuple[str, bytes]]:
     query = select(tables.movements).where(tables.movements.c.txn_id.is_not(None))
     for row in bulk.stream(connection, Movement, query):
+        txn_id = row.txn_id or ""
         kind = OnRamp if row.kind == "deposit" else OffRamp
-        command = kind(row.user_id, abs(row.amount), row.txn_id or "")
-        receipt = receipts.encode(receipts.fingerprint_of(command), replies.transferred(row))
-        yield receipts.transfer_key(command.txn_id), receipt
+        fingerprint = row.fingerprint
+        if fingerprint is None:
+            fingerprint = receipts.fingerprint_of(kind(row.user_id, abs(row.amount), txn_id))
+        if row.kind == "conversion":
+            key = receipts.order_key(row.user_id, txn_id)
+            yield key, receipts.encode(fingerprint, replies.converted(row))
+        else:
+            key = receipts.transfer_key(txn_id)
+            yield key, receipts.encode(fingerprint, replies.transferred(row))
 
 
 def _order_receipts(connection: Connection) -> Iterator[tuple[str, bytes]]:

@@ -13,7 +13,16 @@ from sqlalchemy import Connection, Select, select
 from engine.money import cash_text
 from engine.public import replies
 from engine.public.replies import Fill, Payload, Role
-from engine.records import Movement, MovementKind, Order, OrderStatus, Position, Trade
+from engine.records import (
+    FEE_ACCOUNT,
+    Balance,
+    Movement,
+    MovementKind,
+    Order,
+    OrderStatus,
+    Position,
+    Trade,
+)
 from persistence.reads import market_data
 from persistence.reads.paging import Page, Window
 from persistence.redis import user_views
@@ -40,6 +49,12 @@ class StatementLine(Payload):
     txn_id: str | None = None
     order_id: str | None = None
     trade_id: str | None = None
+    event: str | None = None  # In place of `market`, on a line about all of an event's markets.
+
+
+class Debt(Payload):
+    user_id: str
+    available: str
 
 
 def orders(
@@ -134,6 +149,24 @@ def statement(connection: Connection, user_id: str, window: Window) -> Page[Stat
     return window.page((line for line in lines if line[0] < end), itemgetter(0), itemgetter(1))
 
 
+def fee_withdrawals(connection: Connection, window: Window) -> Page[StatementLine]:
+    query = select(tables.movements).filter_by(user_id=FEE_ACCOUNT, kind="withdrawal")
+    rows = bulk.read(connection, Movement, window.of(query, 2 * tables.movements.c.id))
+    return window.page(_movement_lines(rows), itemgetter(0), itemgetter(1))
+
+
+def debts(connection: Connection, limit: int = 100, cursor: str = "") -> Page[Debt]:
+    """Users whom a refund or a correction has left below zero, in order of id."""
+    table = tables.balances
+    query = select(table).where(table.c.available < 0, table.c.user_id != FEE_ACCOUNT)
+    if cursor:
+        query = query.where(table.c.user_id > cursor)
+    rows = bulk.read(connection, Balance, query.order_by(table.c.user_id).limit(limit + 1))
+    return Window(limit).page(
+        rows, attrgetter("user_id"), lambda row: Debt(row.user_id, cash_text(row.available))
+    )
+
+
 def _trades_as(role: Role, user_id: str) -> Select[Any]:
     return select(tables.trades).where(tables.trades.c[f"{role}_user_id"] == user_id)
 
@@ -147,7 +180,7 @@ def _movement_lines(movements: Iterable[Movement]) -> Iterator[tuple[int, Statem
         number, time = 2 * row.id, replies.moment(row.time_ms)
         amount = cash_text(row.amount)
         line = StatementLine(str(number), time, row.kind, amount, row.market, row.quantity)
-        line.txn_id = row.txn_id
+        line.txn_id, line.event = None if row.converted else row.txn_id, row.event
         yield number, line
 
 

@@ -1,14 +1,16 @@
-"""What anyone may read from SQL: the list of markets, their trades and their candles."""
+"""What anyone may read from SQL: markets and events, their old texts, trades and candles."""
 
+from collections import defaultdict
 from datetime import datetime
 from operator import attrgetter
+from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Column, Connection, Select, func, select
 
-from engine.errors import no_such_market
+from engine.errors import no_such
 from engine.money import price_number
-from engine.public import replies
-from engine.records import Market, MarketStatus, Stats, Trade
+from engine.public import listings, replies
+from engine.records import Event, Market, MarketStatus, Revision, Stats, Trade
 from persistence.reads.paging import Page, Window
 from persistence.sql import bulk, tables
 from persistence.sql.projections import candles, search
@@ -24,20 +26,58 @@ class Candle(replies.Payload):
 
 
 def markets(
-    connection: Connection, window: Window, status: MarketStatus | None = None, q: str = ""
-) -> Page[replies.Market]:
-    """Markets whose id, title or description holds each word of `q`."""
-    table = tables.markets
-    query = select(table).filter_by(status=status) if status else select(table)
+    connection: Connection, window: Window, event: str | None = None, **filters: Any
+) -> Page[listings.Market]:
+    query = _filtered(select(tables.markets), **filters)
+    if event:
+        require_event(connection, event)
+        query = query.where(tables.markets.c.event == event)
+    rows = _with_stats(connection, window.of(query, tables.markets.c.number))
+    return window.page(rows, lambda row: row[0].number, lambda row: listings.market(*row))
+
+
+def events(connection: Connection, window: Window, **filters: Any) -> Page[listings.Event]:
+    """Those of which any market passes the filters."""
+    table, markets = tables.events, tables.markets
+    query = select(table).where(table.c.id.in_(_filtered(select(markets.c.event), **filters)))
+    rows = bulk.read(connection, Event, window.of(query, table.c.number))
+    theirs = select(markets).where(markets.c.event.in_([row.id for row in rows]))
+    outcomes = defaultdict(list)
+    for market, stats in _with_stats(connection, theirs.order_by(markets.c.number)):
+        outcomes[market.event].append((market, stats))
+    return window.page(
+        rows, attrgetter("number"), lambda row: listings.event(row, outcomes[row.id])
+    )
+
+
+def revisions(
+    connection: Connection, window: Window, market: str | None = None, event: str | None = None
+) -> Page[listings.Revision]:
+    if market:
+        require_market(connection, market)
+    elif event:
+        require_event(connection, event)
+    table = tables.revisions
+    query = select(*table.c[Revision.__struct_fields__]).filter_by(market=market, event=event)
+    rows = bulk.read(connection, Revision, window.of(query, table.c.revision))
+    return window.page(rows, attrgetter("revision"), listings.revision)
+
+
+def _filtered(
+    query: Select[Any], status: MarketStatus | None = None, q: str = "", tag: str | None = None
+) -> Select[Any]:
+    if status:
+        query = query.where(tables.markets.c.status == status)
     if q.strip():
         query = query.where(search.matches(q))
-    rows = bulk.read(connection, Market, window.of(query, table.c.number))
-    listed = tables.market_stats.c.market.in_([row.id for row in rows])
+    return query.where(search.has_tag(tag)) if tag else query
+
+
+def _with_stats(connection: Connection, query: Select[Any]) -> list[tuple[Market, Stats]]:
+    listed = tables.market_stats.c.market.in_(query.with_only_columns(tables.markets.c.id))
     stats = bulk.read(connection, Stats, select(tables.market_stats).where(listed))
     stats_of = {row.market: row for row in stats}
-    return window.page(
-        rows, attrgetter("number"), lambda row: replies.market(row, stats_of[row.id])
-    )
+    return [(row, stats_of[row.id]) for row in bulk.read(connection, Market, query)]
 
 
 def trades(connection: Connection, market: str, window: Window) -> Page[replies.Trade]:
@@ -65,7 +105,14 @@ def has_market(connection: Connection, market: str) -> bool:
 
 
 def require_market(connection: Connection, market: str) -> None:
-    if not has_market(connection, market):
-        ids = tables.markets.c.id
-        alike = connection.scalar(select(ids).where(func.lower(ids) == market.lower()))
-        raise no_such_market(market, alike)
+    _require(connection, "market", tables.markets.c.id, market)
+
+
+def require_event(connection: Connection, event: str) -> None:
+    _require(connection, "event", tables.events.c.id, event)
+
+
+def _require(connection: Connection, kind: str, ids: Column[str], name: str) -> None:
+    if connection.scalar(select(ids).where(ids == name)) is None:
+        alike = connection.scalar(select(ids).where(func.lower(ids) == name.lower()))
+        raise no_such(kind, name, alike)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from engine.public.replies import Role
-from engine.records import Trade
+from engine.records import HOUSE_ORDER_ID, Trade
 from persistence.redis import redis_server
 from persistence.redis.redis_server import Redis, Write
 
@@ -30,8 +30,10 @@ def fill_writes(trades: list[Trade]) -> list[Write]:
     lists: defaultdict[str, list[Trade]] = defaultdict(list)
     as_maker, as_taker = FILL_LIST_PREFIXES.values()
     for trade in trades:
-        lists[as_maker + trade.maker_user_id].append(trade)
-        lists[as_taker + trade.taker_user_id].append(trade)
+        if trade.maker_order_id != HOUSE_ORDER_ID:
+            lists[as_maker + trade.maker_user_id].append(trade)
+        if trade.taker_order_id != HOUSE_ORDER_ID:
+            lists[as_taker + trade.taker_user_id].append(trade)
     writes: list[Write] = []
     scores: list[int | str] = []
     for key, items in lists.items():

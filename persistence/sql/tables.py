@@ -96,9 +96,17 @@ _index(movements, "movements_by_user", "user_id", "id")
 
 positions = OF_RECORD[records.Position]
 _index(positions, "positions_unsettled", "market", where=is_open(records.Position))
+_index(positions, "positions_settled", "market", where="settled")
 
 markets = OF_RECORD[records.Market]
 _index(markets, "markets_by_number", "number")
+_index(markets, "markets_by_event", "event", where="event IS NOT NULL")
+
+events = OF_RECORD[records.Event]
+_index(events, "events_by_number", "number")
+
+revisions = OF_RECORD[records.Revision]
+_index(revisions, "revisions_by_market", "market", "revision")
 
 operator_actions = OF_RECORD[records.OperatorAction]
 _index(operator_actions, "operator_actions_by_time", "time_ms", "id")

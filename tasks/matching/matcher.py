@@ -3,6 +3,9 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from copy import copy
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -16,11 +19,13 @@ from engine.rules.orders import CancelAll, CreateOrder
 from engine.rules.timers import RunTimers, Tick
 from persistence.clock import TOLERANCE_MS
 from persistence.operations import recovery
+from persistence.reads import holders
 from persistence.redis import dead_letters, disconnects, inbox, journal, prefetch, user_views
 from persistence.redis.lease import Lease
 from persistence.redis.prefetch import Found, Lookups
 from persistence.redis.redis_server import Write
 from persistence.store import Store
+from tasks.matching.errands import Errands
 from tasks.monitoring import measures
 from tasks.transport.envelope import Admitted, Envelope, replies_key
 
@@ -30,6 +35,8 @@ SENDER_MEMORY_MS = 60_000
 TASK_MEMORY_MS = 3_600_000
 # After a fault that no one command can be blamed for, each is checked by itself for so long.
 SEEK_S = 60
+# How long trading may wait for SQL to give a settled question's holders.
+HOLDERS_S, HOLDERS_S_PER_TRADE, LONGEST_HOLDERS_S = 1.0, 0.0002, 30
 
 log = logging.getLogger(__name__)
 _to_json = msgspec.json.Encoder().encode
@@ -56,6 +63,7 @@ class Matcher:
         self._store = store
         self._lease = lease
         self._lookups = Lookups(store.redis)
+        self._errands = Errands("the holders cannot be read")
         self._exchange = Exchange()
         # Memory is the state at this entry, as this token wrote it, unless it is half changed.
         self._head = 0
@@ -215,6 +223,8 @@ class Matcher:
         for command, operator in commands:
             try:
                 answer = _screen(command, found, is_full, is_held) if must_screen else None
+                if command.is_correction and not answer:
+                    self._fetch_holders(command)
                 answer = answer or self._exchange.apply(command, operator)
                 if from_inbox and answer.type == "ERROR" and isinstance(command, CreateOrder):
                     self._exchange.reject(command, answer.payload)
@@ -224,6 +234,17 @@ class Matcher:
                 raise EngineFailure(command) from error
             answers.append(answer)
         return answers
+
+    def _fetch_holders(self, command: Command) -> None:
+        """If they cannot be had, the engine refuses the command."""
+        if question := self._exchange.lacks_holders(command):
+            markets = [copy(book.market) for book in question.books]
+            read = partial(holders.settled_positions, self._store, markets, self._head)
+            trades = sum(book.stats.trade_count for book in question.books)
+            limit_s = min(HOLDERS_S + trades * HOLDERS_S_PER_TRADE, LONGEST_HOLDERS_S)
+            with suppress(Refusal):
+                if (positions := self._errands.run(read, limit_s)) is not None:
+                    self._exchange.supply_holders(question, positions)
 
     def _commit(
         self,

@@ -1,7 +1,6 @@
 """The tasks of the matching queue: one for each message, one for a mix of them, and a tick."""
 
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -12,10 +11,11 @@ from engine.errors import Refusal
 from engine.public import replies
 from engine.rules.timers import Tick
 from persistence.accounts.cache import User
-from persistence.store import STORE_ERRORS, Store
+from persistence.store import Store
 from tasks.matching.election import Leader, NotLeading
+from tasks.matching.errands import Errands
 from tasks.messages.admission import Caller, admit, authorize
-from tasks.messages.schemas import MESSAGES
+from tasks.messages.catalog import MESSAGES
 from tasks.monitoring import measures
 from tasks.transport.envelope import MIXED_TASK, Envelope
 
@@ -28,7 +28,7 @@ class MatchingTasks:
     def __init__(self, store: Store, leader: Leader) -> None:
         self._store = store
         self._leader = leader
-        self._lookup_thread = ThreadPoolExecutor(1)
+        self._errands = Errands("the user cannot be looked up")
 
     def register(self, app: Celery) -> None:
         def run(task: Task, *args: Any, **kwargs: Any) -> Any:
@@ -80,10 +80,4 @@ class MatchingTasks:
         return msgspec.to_builtins(replies.error(refusal))
 
     def _find_user(self, user_id: str) -> User | None:
-        """In another thread, so that a database that hangs cannot stall matching for long."""
-        lookup = self._lookup_thread.submit(self._store.directory.user, user_id)
-        try:
-            return lookup.result(USER_LOOKUP_S)
-        except (TimeoutError, *STORE_ERRORS):
-            lookup.cancel()
-            raise Refusal("UNAVAILABLE", "the user cannot be looked up; nothing was done") from None
+        return self._errands.run(lambda: self._store.directory.user(user_id), USER_LOOKUP_S)

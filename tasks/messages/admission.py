@@ -8,8 +8,8 @@ from engine.errors import Refusal, invalid
 from engine.rules.transfers import Transfer
 from persistence.accounts.cache import User
 from persistence.accounts.users import no_such_user
+from tasks.messages.catalog import MESSAGES, Access, Message
 from tasks.messages.parsing import load, printable
-from tasks.messages.schemas import MESSAGES, Access, Message
 from tasks.transport.envelope import Admitted
 
 FindUser = Callable[[str], User | None]

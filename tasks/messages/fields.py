@@ -16,6 +16,8 @@ from engine import money
 T = TypeVar("T")
 
 _DECIMAL_TEXT = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?([eE][+-]?[0-9]{1,3})?")
+_NUMBER_AS_TEXT = {"type": "string", "pattern": f"^{_DECIMAL_TEXT.pattern}$"}
+_MEASURE_DIGITS = 30
 _LATEST_YEAR = 2200
 
 
@@ -60,24 +62,58 @@ class Fixed(Field[int]):
             "minimum": low / self._unit if places else low,
             "maximum": high / self._unit if places else high,
         }
-        text = {"type": "string", "pattern": f"^{_DECIMAL_TEXT.pattern}$"}
-        super().__init__({"anyOf": [number, text]}, **options)
+        super().__init__({"anyOf": [number, _NUMBER_AS_TEXT]}, **options)
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> int:
-        kind = type(value)
-        if kind is int and self._low <= value * self._unit <= self._high:
-            return int(value * self._unit)
-        # Floats come only from Celery's JSON decoder; the shortest spelling is what was sent.
-        if kind is float or (kind is str and _DECIMAL_TEXT.fullmatch(value)):
-            value = Decimal(str(value))
-        elif kind is str and "," in value:
-            raise ValidationError("has a comma; write decimals with a point, and no thousands mark")
-        elif kind is not Decimal:
+        if type(value) is int and self._low <= value * self._unit <= self._high:
+            return value * self._unit
+        number, (low, high) = _decimal(value, self._problem), self._bounds
+        if not (low <= number <= high and number.quantize(self._step) == number):
             raise ValidationError(self._problem)
-        low, high = self._bounds
-        if not (value.is_finite() and low <= value <= high and value.quantize(self._step) == value):
-            raise ValidationError(self._problem)
-        return int(value * self._unit)
+        return int(number * self._unit)
+
+
+class Chance(Field[int]):
+    """A probability in millionths. It is not money, so a third may be rounded."""
+
+    def __init__(self, least: str, **options: Any) -> None:
+        self._low, self._high = Decimal(least), 1 - Decimal(least)
+        bounds = {"minimum": float(self._low), "maximum": float(self._high)}
+        super().__init__({"anyOf": [{"type": "number", **bounds}, _NUMBER_AS_TEXT]}, **options)
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> int:
+        problem = f"must be a probability from {self._low} to {self._high}"
+        if not self._low <= (number := _decimal(value, problem)) <= self._high:
+            raise ValidationError(problem)
+        return round(number * money.RATE_UNIT)
+
+
+class Measure(Field[str]):
+    """A number that an event's ranges are about, kept as the decimal that was sent."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__({"anyOf": [{"type": "number"}, _NUMBER_AS_TEXT]}, **options)
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        problem = f"must be a number with at most {_MEASURE_DIGITS} digits each side of the point"
+        number = _decimal(value, problem)
+        if (
+            number.adjusted() >= _MEASURE_DIGITS
+            or int(number.as_tuple().exponent) < -_MEASURE_DIGITS
+        ):
+            raise ValidationError(problem)
+        return f"{number:f}"
+
+
+def _decimal(value: object, problem: str) -> Decimal:
+    # Floats come only from Celery's JSON decoder; the shortest spelling is what was sent.
+    if type(value) in (int, float) or (type(value) is str and _DECIMAL_TEXT.fullmatch(value)):
+        value = Decimal(value if type(value) is int else str(value))
+    elif type(value) is str and "," in value:
+        raise ValidationError("has a comma; write decimals with a point, and no thousands mark")
+    if type(value) is not Decimal or not value.is_finite():
+        raise ValidationError(problem)
+    return value
 
 
 class Whole(Fixed):

@@ -1,43 +1,16 @@
-"""What callers may send: the `data` of each message, and who may send it.
+"""The `data` of the messages about orders and cash, and the parts that all schemas share.
 
 Defaults belong to the commands in `engine.rules`.
 """
 
-from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, get_args
 
 from engine import money, records
-from engine.commands import Command
 from engine.errors import invalid
-from engine.exchange import COMMANDS
-from engine.rules import markets, orders, queries, settlement, transfers
-from tasks.messages.fields import (
-    Choice,
-    Fixed,
-    Flag,
-    MarketId,
-    Moment,
-    Money,
-    Text,
-    Token,
-    UserId,
-    Whole,
-)
+from tasks.messages.fields import Choice, Flag, MarketId, Moment, Money, Token, UserId, Whole
 from tasks.messages.parsing import Schema
 
 MAX_PAGE = 1000
-
-# "public" is anyone, or any member if the exchange is members-only; "open" is always anyone.
-Access = Literal["open", "public", "user", "operator"]
-
-
-class Message(NamedTuple):
-    """One type of message: what it becomes, how its data is checked, and who may send it."""
-
-    command: type[Command]
-    schema: type[Schema]
-    access: Access
-    preset: Mapping[str, object] = {}  # Fields of the command that the caller does not give.
 
 
 def price(**options: Any) -> Money:
@@ -73,7 +46,7 @@ class CreateOrder(ForUser, ForMarket):
     action = Choice(get_args(records.Action), about="buy unless given.")
     type = Choice(get_args(records.OrderType), about="limit unless given.")
     price = price(about="Of the side named. On a market order, the worst price to accept.")
-    quantity = quantity(required=True)
+    quantity = quantity(about="A market buy with maxCost may leave it out: as many as that buys.")
     time_in_force = Choice(get_args(records.TimeInForce), about="gtc unless given.")
     max_cost = Money(money.MAX_CASH, about="The most that a market buy may spend, fee included.")
     post_only = Flag(about="Refuse the order if it would reach a resting one.")
@@ -88,6 +61,10 @@ class CreateOrder(ForUser, ForMarket):
             raise invalid("price", "is required on a limit order")
         if "max_cost" in fields and (not is_market or fields.get("action") == "sell"):
             raise invalid("maxCost", "applies only to a market buy")
+        if "quantity" not in fields and "max_cost" not in fields:
+            raise invalid("quantity", "is required, unless a market buy gives maxCost")
+        if "quantity" not in fields and fields.get("time_in_force") == "fok":
+            raise invalid("quantity", "is required on a fok order")
         if fields.get("post_only") and (is_market or fields.get("time_in_force", "gtc") != "gtc"):
             raise invalid("postOnly", "applies only to a gtc limit order")
 
@@ -111,83 +88,14 @@ class AmendOrder(CancelOrder):
             raise invalid("price", "or quantity is required")
 
 
-class WithdrawFees(Schema):
+class CashOnce(Schema):
     amount = Money(money.MAX_CASH, required=True)
     txn_id = Token(required=True, about="Moves money once, however often it is sent.")
 
 
-class Transfer(WithdrawFees):
+class Transfer(CashOnce):
     user_id = UserId(required=True)
 
 
 class GetDepth(ForMarket):
     levels = Whole(1, money.MAX_PRICE_STEPS, about="Best levels on each side; all unless given.")
-
-
-class MarketText(ForMarket):
-    title = Text(300, shortest=1)
-    description = Text(5000, lines=True)
-    resolution_source = Text(1000, lines=True)
-
-
-class CreateMarket(MarketText):
-    title = Text(300, shortest=1, required=True)
-    payout = Money(money.MAX_PAYOUT, low=money.UNIT // 100, places=2, about="10 unless given.")
-    tick = price(about="The step between prices; 0.1 unless given.")
-    fee_rate = Fixed(0, money.MAX_FEE_RATE, money.RATE_PLACES, money.RATE_PLACES)
-    opens_ms = Moment(data_key="opensAt")
-    closes_ms = Moment(data_key="closesAt")
-
-
-class EditMarket(MarketText):
-    opens_ms = Moment(data_key="opensAt", allow_none=True, about="null opens the market now.")
-    closes_ms = Moment(data_key="closesAt", allow_none=True, about="null removes the time.")
-
-
-class ResumeMarket(ForMarket):
-    closes_ms = Moment(data_key="closesAt", about="A new closing time.")
-
-
-class SettleMarket(ForMarket):
-    outcome = Choice(get_args(records.Outcome))
-    yes_value = price(low=0, about="What one YES pays, in place of outcome.")
-
-    def check(self, fields: dict[str, Any]) -> None:
-        if ("outcome" in fields) == ("yes_value" in fields):
-            raise invalid("outcome", "or yesValue is required, and not both")
-
-
-class PreviewSettlement(SettleMarket):
-    limit = page_size()
-    cursor = UserId(about="The `next` of the page before.")
-
-
-# Each is a Celery task, a message of a batch and a WebSocket message, under its command's name.
-MESSAGES = {
-    message.command.name(): message
-    for message in (
-        Message(orders.CreateOrder, CreateOrder, "user"),
-        Message(orders.CancelOrder, CancelOrder, "user"),
-        Message(orders.AmendOrder, AmendOrder, "user"),
-        Message(orders.CancelAll, ForUserInMarket, "user"),
-        Message(queries.GetOpenOrders, ForUserInMarket, "user"),
-        Message(queries.GetAccount, ForUser, "user"),
-        Message(queries.GetDepth, GetDepth, "public"),
-        Message(queries.GetMarket, ForMarket, "public"),
-        Message(transfers.OnRamp, Transfer, "operator"),
-        Message(transfers.OffRamp, Transfer, "operator"),
-        Message(queries.GetFees, Nothing, "operator"),
-        Message(markets.CreateMarket, CreateMarket, "operator"),
-        Message(markets.EditMarket, EditMarket, "operator"),
-        Message(markets.PauseMarket, ForMarket, "operator"),
-        Message(markets.ResumeMarket, ResumeMarket, "operator"),
-        Message(markets.CloseMarket, ForMarket, "operator"),
-        Message(settlement.SettleMarket, SettleMarket, "operator"),
-        Message(settlement.PreviewSettlement, PreviewSettlement, "operator"),
-    )
-}
-MESSAGES["WITHDRAW_FEES"] = Message(
-    transfers.OffRamp, WithdrawFees, "operator", {"user_id": records.FEE_ACCOUNT}
-)
-if _unknown := {message.command for message in MESSAGES.values()}.difference(COMMANDS):
-    raise TypeError(f"{_unknown} must be in engine.rules, with a tag in capitals")

@@ -23,7 +23,7 @@ from engine.errors import Refusal
 from engine.rules.timers import Tick
 from persistence.redis import lease
 from persistence.store import Store
-from tasks.messages.schemas import MESSAGES
+from tasks.messages.catalog import MESSAGES
 from tasks.transport import envelope
 from tasks.transport.broker import MATCHING_QUEUE, app_on
 from tasks.transport.envelope import Admitted, Envelope, RawReply

@@ -11,10 +11,13 @@ from msgspec.structs import replace
 
 from engine.money import UNIT
 from engine.records import FEE_ACCOUNT
-from engine.rules.markets import CloseMarket, CreateMarket, EditMarket, PauseMarket, ResumeMarket
+from engine.rules.creation import CreateMarket
+from engine.rules.editing import EditMarket
+from engine.rules.markets import CloseMarket, PauseMarket, ResumeMarket
 from engine.rules.orders import AmendOrder, CancelAll, CancelOrder, CreateOrder, SuspendUser
+from engine.rules.previews import PreviewSettlement
 from engine.rules.queries import GetDepth, GetOpenOrders
-from engine.rules.settlement import PreviewSettlement, SettleMarket
+from engine.rules.settlement import SettleMarket
 from engine.rules.transfers import OffRamp, OnRamp
 from tests.engine.model import SIDES
 from tests.engine.venue import money
@@ -69,7 +72,7 @@ class Crowd:
             (ResumeMarket(market, closes_ms), 8 if status in ("paused", "closed") else 1),
             (CloseMarket(market), 3),
             (SettleMarket(market, outcome, value), 16 if status == "closed" else 1),
-            (PreviewSettlement(market, outcome, value, *page), 2),
+            (PreviewSettlement(market, outcome, value, limit=page[0], cursor=page[1]), 2),
         ]
         return self.dice.choices(*zip(*weighted, strict=True))[0]
 

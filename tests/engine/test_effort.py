@@ -1,13 +1,13 @@
 import pytest
 
 from engine.exchange import Exchange
-from engine.rules.markets import CreateMarket
+from engine.rules.creation import CreateMarket
 from engine.rules.orders import CreateOrder
 from engine.rules.queries import GetDepth, GetOpenOrders
 from engine.rules.transfers import OnRamp
 from persistence.accounts.cache import User
 from tasks.messages.admission import Caller, admit
-from tasks.messages.schemas import MESSAGES
+from tasks.messages.catalog import MESSAGES
 
 
 @pytest.fixture

@@ -2,7 +2,8 @@ import ast
 
 import pytest
 
-from engine.ledger import Unbalanced, dispose
+from engine.ledger import Unbalanced
+from engine.ledger.postings import dispose
 from engine.money import MAX_STORED
 from engine.records import Position
 from engine.rules.orders import CreateOrder
@@ -102,10 +103,10 @@ def test_a_commit_that_makes_or_loses_anything_is_stopped(venue, fault):
 def test_only_the_ledger_changes_cash_or_contracts():
     guarded = {*Position.__struct_fields__, "available", "locked", "open_interest", "deposited"}
     writers = {
-        path.name
+        path.parent.name
         for path in (ROOT / "engine").rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text()))
         if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
         if node.attr in guarded - {"market", "user_id"}
     }
-    assert writers == {"ledger.py"}
+    assert writers == {"ledger"}

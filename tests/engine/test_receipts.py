@@ -3,7 +3,8 @@ from msgspec.structs import replace
 
 from engine import receipts
 from engine.receipts import fingerprint_of
-from engine.rules.markets import CloseMarket, EditMarket, ResumeMarket
+from engine.rules.editing import EditMarket
+from engine.rules.markets import CloseMarket, ResumeMarket
 from engine.rules.orders import CreateOrder
 from engine.rules.transfers import OffRamp, OnRamp
 from tests.engine.venue import MARKET, START_MS, money

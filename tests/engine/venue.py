@@ -9,7 +9,7 @@ from engine.exchange import Exchange
 from engine.money import UNIT
 from engine.records import Changes, Totals
 from engine.rows import merge, still_open
-from engine.rules.markets import CreateMarket
+from engine.rules.creation import CreateMarket
 from engine.rules.orders import AmendOrder, CancelOrder, CreateOrder
 from engine.rules.queries import GetAccount, GetDepth, GetMarket
 from engine.rules.transfers import OffRamp, OnRamp

@@ -1,8 +1,10 @@
 """The books worked out afresh from what happened. It shares no arithmetic with the engine."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from engine.money import MAX_STORED, cash_text
 from engine.records import FEE_ACCOUNT, Action, Market, Movement, Order, Side, Trade
@@ -23,29 +25,47 @@ class Lot:
         return cost
 
 
+class Settled(NamedTuple):
+    yes: int
+    no: int
+    stake: int
+
+
 class Holding:
-    __slots__ = ("fees_paid", "no", "realized_pnl", "yes")
+    __slots__ = ("fees_paid", "no", "paid_out", "realized_pnl", "settled", "yes")
 
     def __init__(self) -> None:
         self.yes, self.no = Lot(), Lot()
-        self.realized_pnl = self.fees_paid = 0
+        self.realized_pnl = self.fees_paid = self.paid_out = 0
+        self.settled: Settled | None = None
+
+    def settle(self) -> Settled:
+        """Note how it stood, the first time that this is asked."""
+        stake = self.yes.cost + self.no.cost - self.realized_pnl
+        self.settled = self.settled or Settled(self.yes.held, self.no.held, _storable(stake))
+        return self.settled
 
     def lot(self, side: Side) -> Lot:
         return self.yes if side == "yes" else self.no
 
     def realize(self, profit: int) -> None:
-        self.realized_pnl = max(-MAX_STORED, min(self.realized_pnl + profit, MAX_STORED))
+        self.realized_pnl = _storable(self.realized_pnl + profit)
 
 
 class Recount:
     def __init__(self, markets: dict[str, Market]) -> None:
         self.markets = markets
+        self.outcomes: defaultdict[str | None, list[Market]] = defaultdict(list)  # By event.
+        for market in sorted(markets.values(), key=lambda market: market.number):
+            self.outcomes[market.event].append(market)
         self.cash: Counter[str] = Counter()  # Available and locked together.
         self.locked: Counter[str] = Counter()
         self.holdings: defaultdict[tuple[str, str], Holding] = defaultdict(Holding)
         self.volume: Counter[str] = Counter()
         self.trade_count: Counter[str] = Counter()
         self.fees: Counter[str] = Counter()
+        self.deposits: Counter[str] = Counter()
+        self.taken_back: Counter[str] = Counter()  # By refunds and corrections.
         self.deposited = self.withdrawn = 0
         self.faults: list[str] = []
         self._txn_ids: set[str | None] = set()
@@ -59,8 +79,11 @@ class Recount:
                 )
             elif isinstance(posting, Trade):
                 self._trade(posting)
+            elif posting.event is not None and posting.event not in self.outcomes:
+                self.faults.append(f"Movement {posting.id}: event {posting.event} is missing")
             else:
                 self._movement(posting)
+        self._check_payouts()
 
     def add_open_orders(self, orders: Iterable[Order]) -> None:
         for order in orders:
@@ -99,23 +122,81 @@ class Recount:
 
     def _movement(self, row: Movement) -> None:
         self.cash[row.user_id] += row.amount
-        if row.market is None:
-            self.deposited += max(row.amount, 0)
-            self.withdrawn += max(-row.amount, 0)
-            if row.txn_id in self._txn_ids:
-                self.faults.append(f"User {row.user_id}: txnId {row.txn_id!r} moved money twice")
-            self._txn_ids.add(row.txn_id)
-            return
-        market, holding = self.markets[row.market], self.holdings[row.user_id, row.market]
-        if row.kind == "redemption":
-            yes = no = row.quantity or 0
-            owed = yes * market.payout
+        if row.kind in ("deposit", "withdrawal"):
+            self._transfer(row)
+        elif row.kind == "conversion":
+            self._conversion(row)
+        elif row.kind == "redemption":
+            self._redemption(row)
         else:
-            yes, no, yes_value = holding.yes.held, holding.no.held, market.yes_value or 0
-            owed = yes * yes_value + no * (market.payout - yes_value)
-        if row.amount != owed:
+            self.taken_back[row.user_id] -= min(row.amount, 0)
+            if row.kind != "house_return":
+                held = self.holdings[row.user_id, row.market or ""]
+                held.settle()
+                held.paid_out += row.amount
+                cost = held.yes.give_up(held.yes.held) + held.no.give_up(held.no.held)
+                held.realize(row.amount - cost)
+
+    def _transfer(self, row: Movement) -> None:
+        self.deposits[row.user_id] += max(row.amount, 0)
+        self.deposited += max(row.amount, 0)
+        self.withdrawn += max(-row.amount, 0)
+        if row.txn_id is not None and row.txn_id in self._txn_ids:
+            self.faults.append(f"User {row.user_id}: txnId {row.txn_id!r} moved money twice")
+        self._txn_ids.add(row.txn_id)
+
+    def _redemption(self, row: Movement) -> None:
+        quantity = row.quantity or 0
+        if row.market is not None:
+            held = self.holdings[row.user_id, row.market]
+            self._compare(row, quantity * self.markets[row.market].payout)
+            held.realize(row.amount - held.yes.give_up(quantity) - held.no.give_up(quantity))
+            return
+        markets = self.outcomes[row.event]
+        winning = 1 if row.side == "yes" else len(markets) - 1
+        self._compare(row, quantity * winning * markets[0].payout)
+        holdings = [self.holdings[row.user_id, market.id] for market in markets]
+        cost = sum(held.lot(row.side or "yes").give_up(quantity) for held in holdings)
+        for held, profit in zip(holdings, _shared(row.amount - cost, len(markets)), strict=True):
+            held.realize(profit)
+
+    def _conversion(self, row: Movement) -> None:
+        markets, given = self.outcomes[row.event], Counter(json.loads(row.converted or "{}"))
+        most = max(given.values(), default=0)
+        self._compare(row, (given.total() - most) * markets[0].payout)
+        cost = sum(self.holdings[row.user_id, name].no.give_up(given[name]) for name in given)
+        others = [market.id for market in markets if given[market.id] < most]
+        for market, share in zip(others, _shared(cost - row.amount, len(others)), strict=True):
+            lot = self.holdings[row.user_id, market].yes
+            lot.held += most - given[market]
+            lot.cost += share
+
+    def _check_payouts(self) -> None:
+        """With its corrections, each must come to what the last result alone would have paid."""
+        for (user_id, name), held in self.holdings.items():
+            market, owed = self.markets[name], 0
+            if market.status == "settled":
+                yes, no, owed = held.settle()
+                if market.yes_value is not None:
+                    owed = yes * market.yes_value + no * (market.payout - market.yes_value)
+            self._differs(f"User {user_id}: the payout in {name}", held.paid_out, owed)
+
+    def _compare(self, row: Movement, owed: int) -> None:
+        what = f"User {row.user_id}: the {row.kind} in {row.market or row.event}"
+        self._differs(what, row.amount, owed)
+
+    def _differs(self, what: str, paid: int, owed: int) -> None:
+        if paid != owed:
             self.faults.append(
-                f"User {row.user_id}: the {row.kind} in {row.market} was {cash_text(row.amount)} "
-                f"but {cash_text(owed)} was owed, a difference of {cash_text(row.amount - owed)}"
+                f"{what} was {cash_text(paid)} but {cash_text(owed)} was owed, "
+                f"a difference of {cash_text(paid - owed)}"
             )
-        holding.realize(row.amount - holding.yes.give_up(yes) - holding.no.give_up(no))
+
+
+def _shared(amount: int, count: int) -> list[int]:
+    """Equal parts, the larger ones first."""
+    return [(amount + count - 1 - index) // count for index in range(count)]
+
+
+def _storable(amount: int) -> int:
+    return max(-MAX_STORED, min(amount, MAX_STORED))

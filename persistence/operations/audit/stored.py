@@ -8,6 +8,7 @@ from operator import attrgetter
 from sqlalchemy import Connection, func, select
 
 from engine.money import cash_text
+from engine.question import house_account
 from engine.records import Balance, Changes, Movement, Position, Trade
 from persistence.operations.audit.recount import Holding, Recount
 from persistence.operations.audit.report import Report
@@ -21,6 +22,7 @@ def check(report: Report, connection: Connection, stored: Changes) -> None:
     _check_balances(report, stored, recount)
     _check_positions(report, bulk.stream(connection, Position, select(tables.positions)), recount)
     _check_markets(report, stored, recount)
+    _check_houses(report, recount)
     _check_filled(report, connection, stored.totals.last_posting_id)
 
 
@@ -42,7 +44,7 @@ def _check_balances(report: Report, stored: Changes, recount: Recount) -> None:
         row, locked = balances.get(user_id) or Balance(user_id), recount.locked[user_id]
         expected = Balance(user_id, recount.cash[user_id] - locked, locked, row.seq, row.suspended)
         report.compare_rows(f"User {user_id}", "SQL", row, expected)
-        if expected.available < 0:
+        if expected.available < -(0 if locked else recount.taken_back[user_id]):
             report.faults.append(f"User {user_id}: overdrawn by {cash_text(-expected.available)}")
 
 
@@ -56,6 +58,9 @@ def _check_positions(report: Report, rows: Iterable[Position], recount: Recount)
             row.user_id, row.market, yes.held, no.held, yes.locked, no.locked, yes.cost, no.cost,
             held.realized_pnl, held.fees_paid, market is not None and market.status == "settled",
         )  # fmt: skip
+        if held.settled and row.settled_net is not None:  # Format 1 did not keep these.
+            expected.settled_net = held.settled.yes - held.settled.no
+            expected.settled_stake = held.settled.stake
         what = f"User {row.user_id} in {row.market}"
         report.compare_rows(what, "SQL", row, expected)
         if yes.locked > yes.held or no.locked > no.held:
@@ -74,15 +79,35 @@ def _check_markets(report: Report, stored: Changes, recount: Recount) -> None:
         no[market] += held.no.held
     for stats in stored.stats:
         what, market = f"Market {stats.market}", stats.market
-        report.compare(what, "the recount", "NO held", no[market], yes[market])
         report.compare(what, "SQL", "open_interest", stats.open_interest, yes[market])
         for name in ("volume", "trade_count", "fees"):
             report.compare(what, "SQL", name, getattr(stats, name), getattr(recount, name)[market])
     for name in ("deposited", "withdrawn"):
         report.compare("Totals", "SQL", name, getattr(stored.totals, name), getattr(recount, name))
     cash = sum(balance.available + balance.locked for balance in stored.balances)
-    backing = sum(yes[market.id] * market.payout for market in stored.markets)
+    backing = 0
+    for lone in recount.outcomes[None]:
+        report.compare(f"Market {lone.id}", "the recount", "NO held", no[lone.id], yes[lone.id])
+        backing += yes[lone.id] * lone.payout
+    for event in stored.events:
+        markets = recount.outcomes[event.id]
+        every_no = sum(no[market.id] for market in markets)
+        owed = [(every_no - no[winner.id] + yes[winner.id]) * winner.payout for winner in markets]
+        if len(set(owed)) != 1:
+            report.faults.append(f"Event {event.id}: what it owes depends on which outcome wins")
+        backing += max(owed, default=0)
     report.compare("Totals", "SQL", "cash", cash + backing, recount.deposited - recount.withdrawn)
+
+
+def _check_houses(report: Report, recount: Recount) -> None:
+    for market in recount.markets.values():
+        house = house_account(market.id, market.event)
+        report.compare(
+            f"Market {market.id}", "SQL", "subsidy", market.subsidy, recount.deposits[house]
+        )
+        cash = recount.cash[house]
+        if cash < 0 or (cash and market.status == "settled"):
+            report.faults.append(f"Market {market.id}: its house is left with {cash_text(cash)}")
 
 
 def _check_filled(report: Report, connection: Connection, last_trade_id: int) -> None:

@@ -1,4 +1,4 @@
-"""Finding markets by words, whatever their accents, letter case and punctuation."""
+"""Finding markets by tag, or by words, whatever their accents, letter case and punctuation."""
 
 import re
 import unicodedata
@@ -16,6 +16,7 @@ class Searchable(Record):
 
     market: str
     words: str
+    tags: str  # In one letter case, each between commas.
 
 
 table = tables.table_of(Searchable)
@@ -28,9 +29,11 @@ def index(connection: Connection, markets: Iterable[Market]) -> None:
     """Folded here, since neither database can be relied on to know more than ASCII."""
     rows = []
     for market in markets:
-        text = _plain(f"{market.id} {market.title} {market.description}")
+        texts = market.id, market.title, market.description, market.event, market.event_title
+        text = _plain(" ".join(filter(None, (*texts, market.tags.replace(",", " ")))))
         marks = "".join(sorted(set(_PUNCTUATION.findall(text))))
-        rows.append(Searchable(market.id, f"{_PUNCTUATION.sub('', text)} {marks}"))
+        words = f"{_PUNCTUATION.sub('', text)} {marks}"
+        rows.append(Searchable(market.id, words, _between_commas(market.tags)))
     bulk.save(connection, table, rows)
 
 
@@ -41,6 +44,15 @@ def matches(text: str) -> ColumnElement[bool]:
         wanted.update([bare] if (bare := _PUNCTUATION.sub("", word)) else word)
     held = [table.c.words.contains(word, autoescape=True) for word in sorted(wanted)] or [false()]
     return tables.markets.c.id.in_(select(table.c.market).where(*held))
+
+
+def has_tag(tag: str) -> ColumnElement[bool]:
+    held = table.c.tags.contains(_between_commas(tag.strip()), autoescape=True)
+    return tables.markets.c.id.in_(select(table.c.market).where(held))
+
+
+def _between_commas(tags: str) -> str:
+    return f",{unicodedata.normalize('NFKC', tags).casefold()},"
 
 
 def _plain(text: str) -> str:

@@ -1,5 +1,5 @@
 from engine.exchange import Exchange
-from engine.rules.markets import CreateMarket
+from engine.rules.creation import CreateMarket
 from engine.rules.orders import CreateOrder
 from engine.rules.transfers import OnRamp
 

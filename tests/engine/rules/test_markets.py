@@ -1,7 +1,9 @@
 import pytest
 
-from engine.rules.markets import CloseMarket, EditMarket, PauseMarket, ResumeMarket
-from engine.rules.settlement import PreviewSettlement, SettleMarket
+from engine.rules.editing import EditMarket
+from engine.rules.markets import CloseMarket, PauseMarket, ResumeMarket
+from engine.rules.previews import PreviewSettlement
+from engine.rules.settlement import SettleMarket
 from tests.engine.venue import MARKET, START_MS, Venue, funded_venue, money
 
 PAUSE, RESUME = PauseMarket(MARKET), ResumeMarket(MARKET)

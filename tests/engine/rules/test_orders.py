@@ -3,7 +3,8 @@ from decimal import Decimal
 import pytest
 
 from engine.money import MAX_QUANTITY
-from engine.rules.markets import CloseMarket, EditMarket, PauseMarket, ResumeMarket
+from engine.rules.editing import EditMarket
+from engine.rules.markets import CloseMarket, PauseMarket, ResumeMarket
 from engine.rules.orders import AmendOrder, CancelAll, CancelOrder, CreateOrder, SuspendUser
 from engine.rules.queries import GetOpenOrders
 from tests.engine.venue import MARKET, START_MS, Venue, fills, funded_venue, money

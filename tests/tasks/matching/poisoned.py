@@ -5,10 +5,10 @@ when they close. Orders for 19 make money.
 
 from engine import matching
 from engine.public import feed
-from engine.rules import markets
+from engine.rules import timers
 from tasks.celery_app import app
 
-_execute, _report_all, _on_timer = matching.execute, feed.report_all, markets.on_timer
+_execute, _report_all, _on_timer = matching.execute, feed.report_all, timers._move_on
 
 
 def _execute_then_fail(state, book, account, order, budget=None):
@@ -28,13 +28,13 @@ def _report_or_fail(touched):
     _report_all(touched)
 
 
-def _time_then_fail(state, book):
-    _on_timer(state, book)
-    if book.market.id == "jinxed":
+def _time_then_fail(state, question):
+    _on_timer(state, question)
+    if question.first.id == "jinxed":
         raise ZeroDivisionError("planted")
 
 
 matching.execute, feed.report_all = _execute_then_fail, _report_or_fail
-markets.on_timer = _time_then_fail
+timers._move_on = _time_then_fail
 
 __all__ = ["app"]

@@ -1,4 +1,6 @@
-"""Format 2: suspension in the books, numbering across repairs, kept settings and search."""
+"""Format 2. It adds to format 1, and changes no stored value."""
+
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,6 +12,26 @@ Number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 
 def upgrade() -> None:
+    _operations()
+    _questions()
+
+
+def _required(name: str, kind: Any, default: str | None = None) -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, server_default=default)
+
+
+def _add(table: str, *columns: sa.Column[Any]) -> None:
+    for column in columns:
+        op.add_column(table, column)
+
+
+def _partial_index(name: str, table: str, *columns: str, where: str) -> None:
+    test = sa.text(where)
+    op.create_index(name, table, columns, sqlite_where=test, postgresql_where=test)
+
+
+def _operations() -> None:
+    """Suspension in the books, numbering across repairs, kept settings and search."""
     connection = op.get_bind()
     op.add_column(
         "balances", sa.Column("suspended", sa.Boolean(), nullable=False, server_default=sa.false())
@@ -33,5 +55,52 @@ def upgrade() -> None:
         "market_words",
         sa.Column("market", sa.Text(), nullable=False),
         sa.Column("words", sa.Text(), nullable=False),
+        sa.Column("tags", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("market"),
     )
+
+
+def _questions() -> None:
+    """Houses, events, revisions and corrections."""
+    _add(
+        "markets",
+        _required("note", sa.Text, ""),
+        sa.Column("pay_ms", Number),
+        _required("corrections", sa.Text, "[]"),
+        _required("revision", Number, "1"),
+        _required("tags", sa.Text, ""),
+        *(sa.Column(name, sa.Text) for name in ("event", "event_title", "below")),
+        sa.Column("opening_chance", Number),
+        *(_required(name, Number, "0") for name in ("subsidy", "house_depth", "house_weight")),
+    )
+    _partial_index("markets_by_event", "markets", "event", where="event IS NOT NULL")
+    _add("market_stats", sa.Column("house_chance", Number))
+    _add("positions", sa.Column("settled_net", Number), sa.Column("settled_stake", Number))
+    _partial_index("positions_settled", "positions", "market", where="settled")
+    _add(
+        "movements",
+        sa.Column("fingerprint", Number),
+        *(sa.Column(name, sa.Text) for name in ("event", "side", "converted")),
+    )
+    op.create_table(
+        "events",
+        sa.Column("id", sa.Text, primary_key=True),
+        _required("number", Number),
+        *(_required(name, sa.Text) for name in ("title", "description", "resolution_source")),
+        _required("revision", Number),
+    )
+    op.create_index("events_by_number", "events", ["number"])
+    op.create_table(
+        "revisions",
+        sa.Column("market", sa.Text),
+        sa.Column("event", sa.Text),
+        _required("revision", Number),
+        _required("replaced_ms", Number),
+        _required("title", sa.Text),
+        sa.Column("event_title", sa.Text),
+        _required("description", sa.Text),
+        _required("resolution_source", sa.Text),
+        sa.Column("closes_ms", Number),
+        sa.Column("id", Number, primary_key=True),
+    )
+    op.create_index("revisions_by_market", "revisions", ["market", "revision"])

@@ -1,0 +1,113 @@
+"""Changing a question's text and times. Once anyone has traded on them, the old ones are kept."""
+
+from typing import Any
+
+from msgspec import UNSET, UnsetType
+
+from engine.commands import Command
+from engine.errors import Refusal, invalid
+from engine.public import listings
+from engine.question import Question
+from engine.records import Event, Market, Revision
+from engine.rules import lifecycle
+from engine.state import State
+
+_TEXTS = ("title", "description", "resolution_source")
+
+
+class Edit(Command, kw_only=True):
+    title: str | None = None
+    description: str | None = None
+    resolution_source: str | None = None
+    tags: str | None = None
+    opens_ms: int | UnsetType | None = UNSET
+    closes_ms: int | UnsetType | None = UNSET
+    revision: int | None = None
+
+    def new_texts(self, question: Question, row: Market | Event) -> dict[str, Any]:
+        lifecycle.require_unsettled(question)
+        if self.revision not in (None, row.revision):
+            raise Refusal(
+                "CHANGED",
+                f"{row.id} is at revision {row.revision}, not {self.revision}; read it again",
+            )
+        given = {name: getattr(self, name) for name in _TEXTS}
+        return {
+            name: text for name, text in given.items() if text not in (None, getattr(row, name))
+        }
+
+    def new_terms(self, state: State, market: Market) -> dict[str, Any]:
+        """Those that all of an event's markets share."""
+        terms: dict[str, Any] = {}
+        if self.opens_ms is not UNSET and self.opens_ms != market.opens_ms:
+            if market.status != "scheduled":
+                raise invalid("opensAt", "can change only while the market is scheduled")
+            terms.update(opens_ms=self.opens_ms, status=lifecycle.live_status(state, self.opens_ms))
+        if self.closes_ms is not UNSET and self.closes_ms != market.closes_ms:
+            terms.update(closes_ms=self.closes_ms)
+        if terms:
+            lifecycle.check_closing_time(
+                state,
+                terms.get("opens_ms", market.opens_ms),
+                terms.get("closes_ms", market.closes_ms),
+            )
+        if self.tags not in (None, market.tags):
+            terms.update(tags=self.tags)
+        return terms
+
+
+class EditMarket(Edit, tag="EDIT_MARKET"):
+    reply_type = "MARKET"
+
+    market: str
+
+    def run(self, state: State) -> listings.Market:
+        book = state.book(self.market)
+        if (self.tags, self.opens_ms, self.closes_ms) != (None, UNSET, UNSET):
+            lifecycle.lone_market(state, self.market)
+        market = book.market
+        if edits := self.new_texts(book.question, market) | self.new_terms(state, market):
+            if book.question.has_traded:
+                state.touched.add(_as_it_stands(state, market, market))
+            lifecycle.change(state, book, **edits, revision=market.revision + 1)
+        return listings.market_of(book)
+
+
+class EditEvent(Edit, tag="EDIT_EVENT"):
+    reply_type = "EVENT"
+
+    event: str
+
+    def run(self, state: State) -> listings.Event:
+        question = state.event(self.event)
+        event = question.event
+        assert event
+        texts, terms = self.new_texts(question, event), self.new_terms(state, question.first)
+        if texts or terms:
+            if question.has_traded:
+                state.touched.add(_as_it_stands(state, event, question.first))
+                for book in question.books:
+                    state.touched.add(_as_it_stands(state, book.market, book.market))
+            for name, text in texts.items():
+                setattr(event, name, text)
+                terms["event_title" if name == "title" else name] = text
+            event.revision += 1
+            state.touched.add(event)
+            for book in question.books:
+                lifecycle.change(state, book, **terms, revision=book.market.revision + 1)
+        return listings.event_of(question)
+
+
+def _as_it_stands(state: State, row: Market | Event, terms: Market) -> Revision:
+    is_market = isinstance(row, Market)
+    return Revision(
+        market=row.id if is_market else None,
+        event=None if is_market else row.id,
+        revision=row.revision,
+        replaced_ms=state.totals.time_ms,
+        title=row.title,
+        event_title=terms.event_title if is_market else None,
+        description=row.description,
+        resolution_source=row.resolution_source,
+        closes_ms=terms.closes_ms,
+    )

@@ -1,0 +1,91 @@
+"""A question's life until it closes: scheduled, open, paused, closed, and open again."""
+
+from collections.abc import Iterable
+
+from engine import matching
+from engine.book import Book
+from engine.errors import Refusal, invalid
+from engine.question import Question
+from engine.records import MarketStatus
+from engine.rules import orders
+from engine.state import State
+
+NO_RESULT = {"outcome": None, "yes_value": None, "note": "", "pay_ms": None}
+
+
+def lone_market(state: State, market: str) -> Question:
+    """The question of a market that is in no event."""
+    book = state.book(market)
+    if event := book.market.event:
+        raise Refusal(
+            "PART_OF_EVENT", f"market {market} is an outcome of event {event}; act on the event"
+        )
+    return book.question
+
+
+def pause(state: State, question: Question) -> None:
+    require_unsettled(question)
+    if question.first.status == "open":
+        change_all(state, question, status="paused")
+    elif question.first.status != "paused":
+        raise Refusal("MARKET_NOT_OPEN", f"{question.name} is {question.first.status}")
+
+
+def resume(state: State, question: Question, closes_ms: int | None) -> None:
+    """Drops a closing time that has passed, and a result that has not been paid."""
+    require_unsettled(question)
+    first = question.first
+    check_closing_time(state, first.opens_ms, closes_ms)
+    if closes_ms is None and (first.closes_ms or 0) > state.totals.time_ms:
+        closes_ms = first.closes_ms
+    status = live_status(state, first.opens_ms)
+    if (status, closes_ms) != (first.status, first.closes_ms):
+        change_all(state, question, status=status, closes_ms=closes_ms, **NO_RESULT)
+        matching.let_house_trade(state, question)
+
+
+def close(state: State, question: Question) -> None:
+    require_unsettled(question)
+    if question.first.status != "closed":
+        resting = [order for book in question.books for order in book.orders()]
+        orders.end_orders(state, resting, "cancelled", "market_closed")
+        change_all(state, question, status="closed")
+
+
+def change_all(state: State, question: Question, **fields: object) -> None:
+    for book in question.books:
+        change(state, book, **fields)
+
+
+def change(state: State, book: Book, **fields: object) -> None:
+    market = book.market
+    state.clear_timer(market)
+    for name, value in fields.items():
+        setattr(market, name, value)
+    state.set_timer(market)
+    state.touched.add(market)
+    state.touched.books[market.id] = book
+
+
+def require_unsettled(question: Question) -> None:
+    if question.first.status == "settled":
+        raise Refusal("ALREADY_SETTLED", f"{question.name} has settled and cannot change")
+
+
+def require_outcomes(question: Question, field: str, markets: Iterable[str]) -> None:
+    for market in markets:
+        if market not in question.markets:
+            raise invalid(field, f"names {market}, which is not an outcome of {question.name}")
+
+
+def live_status(state: State, opens_ms: int | None) -> MarketStatus:
+    return "scheduled" if opens_ms is not None and opens_ms > state.totals.time_ms else "open"
+
+
+def check_closing_time(state: State, opens_ms: int | None, closes_ms: int | None) -> None:
+    if closes_ms is None:
+        return
+    if closes_ms <= state.totals.time_ms:
+        raise invalid("closesAt", "must be in the future")
+    if opens_ms is not None and closes_ms <= opens_ms:
+        raise invalid("closesAt", "must be after opensAt")
