@@ -1,5 +1,6 @@
 """An engine with what a matcher keeps around it: a clock, receipts and the stored rows."""
 
+from copy import copy
 from decimal import Decimal
 from itertools import count
 
@@ -60,10 +61,22 @@ class Venue:
         state.positions.reverse()
         self.exchange = Exchange(state, **self._options)
 
+    def fetch_holders(self, command):
+        """Hand in the settled positions that a correction needs. True if the engine lacked them."""
+        question = self.exchange.lacks_holders(command)
+        if question:
+            rows = [row for row in self.stored.positions if row.market in question.markets]
+            self.exchange.supply_holders(question, [copy(row) for row in reversed(rows)])
+        return question is not None
+
+    def apply(self, command, operator=None):
+        self.fetch_holders(command)
+        return self.exchange.apply(command, operator)
+
     def send_all(self, *message, operator=None):
         """Run the commands as one message, and give each reply's payload as a client reads it."""
         self.begin(message)
-        payloads = [as_json(self.exchange.apply(each, operator).payload) for each in message]
+        payloads = [as_json(self.apply(each, operator).payload) for each in message]
         self.commit()
         return payloads
 
