@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import chart, endurance, fanout, features, rivals, scale, throughput
+from benchmarks import chart, endurance, fanout, features, houses, rivals, scale, throughput
 from benchmarks.figures import Figures
 from benchmarks.venues import REPOSITORY
 
@@ -27,6 +27,7 @@ PARTS: dict[str, tuple[float, Callable[[Figures, int, float], None]]] = {
     "client": (4, throughput.by_the_client),
     "batches": (60, throughput.batches),
     "engines": (0, lambda figures, rounds, _: _engines(figures, rounds)),
+    "houses": (6, houses.measure),
     "scale": (8, scale.measure),
     "features": (0, lambda figures, *_: features.measure(figures)),
     "fanout": (20, lambda figures, _, seconds: fanout.measure(figures, seconds)),

@@ -67,10 +67,14 @@ def in_batches(
         load.post("/v1/batch", messages[at : at + BATCH_SIZE], venue.keys[orders[at].trader])
         for at in range(0, len(messages), BATCH_SIZE)
     ]
+    return until_saved(venue, requests, BATCH_CLIENTS, seconds)
 
-    started = time.perf_counter()
-    clients = [requests[at::BATCH_CLIENTS] for at in range(BATCH_CLIENTS)]
-    run = load.over_http(venue.port, clients, venue.tally, seconds)
+
+def until_saved(
+    venue: venues.Oddsmith, requests: list[bytes], clients: int, seconds: float
+) -> load.Run:
+    started, shares = time.perf_counter(), [requests[at::clients] for at in range(clients)]
+    run = load.over_http(venue.port, shares, venue.tally, seconds)
     venue.exchange.wait_until_saved(timeout_s=600)
     run.seconds = time.perf_counter() - started
     return _trading(run)

@@ -4,9 +4,11 @@ A bid is ranked by its YES price and an ask by its NO price. So on both ladders 
 is the best, and two orders cross when their ranks add up to the payout or more.
 """
 
+import heapq
 from bisect import bisect_left, insort
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from engine.house import House, Quotes, changed_prices
@@ -62,10 +64,6 @@ class Ladder:
         if not level.size:
             del self.levels[rank]
             del self.ranks[bisect_left(self.ranks, rank)]
-
-    def best_first(self) -> Iterator[tuple[int, Iterable[Order]]]:
-        for rank in reversed(self.ranks):
-            yield rank, self.levels[rank].values()
 
     def size_at(self, rank: int) -> int:
         level = self.levels.get(rank)
@@ -160,15 +158,17 @@ class Book:
         chance = stats.house_chance is not None and chance_of(stats, self.market.payout)
         return stats.best_bid, stats.best_ask, stats.volume, stats.open_interest, chance
 
-    def best_ranks(self, ladder: Ladder, count: int | None) -> list[int]:
-        """Of users' levels and the house's, best first."""
-        ranks = ladder.ranks[-(count or 0) :][::-1]
-        if ladder.quotes:
-            quoted = (self.market.payout - price for price, _ in ladder.quotes.levels())
-            ranks = sorted({*ranks, *quoted}, reverse=True)[:count]
-        return ranks
+    def ranks_among(self, ladder: Ladder, quotes: Quotes | None) -> Iterator[int]:
+        """The ranks of users' levels and the house's, best first."""
+        if quotes is None:
+            return reversed(ladder.ranks)
+        quoted = (self.market.payout - price for price in quotes.prices())
+        if not ladder.ranks:
+            return quoted
+        merged = heapq.merge(reversed(ladder.ranks), quoted, reverse=True)
+        return (rank for rank, _ in groupby(merged))
 
-    def depth(self, ladder: Ladder, ranks: list[int]) -> list[tuple[str, ...]]:
+    def depth(self, ladder: Ladder, ranks: Iterable[int]) -> list[tuple[str, ...]]:
         """The given levels as the public sees them: YES price with the tick's places, and size."""
         end = -self._spare_digits or None
         payout, quotes = self.market.payout, ladder.quotes

@@ -57,12 +57,10 @@ class Quotes(NamedTuple):
     best_price: int
     best_size: int
 
-    def levels(self) -> Iterator[tuple[int, int]]:
-        """Price and size, cheapest first."""
-        yield self.best_price, self.best_size
-        prices, sizes = self.curve.prices, self.curve.sizes
-        for price in prices[bisect_right(prices, self.best_price) :]:
-            yield price, sizes[price]
+    def prices(self) -> Iterator[int]:
+        """Cheapest first."""
+        yield self.best_price
+        yield from self.curve.prices[bisect_right(self.curve.prices, self.best_price) :]
 
     def size_at(self, price: int) -> int:
         if price <= self.best_price:
@@ -74,7 +72,7 @@ def changed_prices(old: Quotes | None, new: Quotes | None) -> list[int]:
     if old == new:
         return []
     if old is None or new is None or old.curve is not new.curve:
-        return [price for quotes in (old, new) if quotes for price, _ in quotes.levels()]
+        return [price for quotes in (old, new) if quotes for price in quotes.prices()]
     low, high = sorted((old.best_price, new.best_price))
     prices = old.curve.prices
     between = prices[bisect_left(prices, low) : bisect_right(prices, high)]
@@ -92,10 +90,12 @@ class House:
         self._weights = weights
         self._curve = Curve(depth, payout, tick)
         self._payout = payout
+        self.has_moved = False  # Since it last looked for resting orders that it has passed.
         self._weigh()
 
     def move(self, outcome: int, yes_sold: int) -> None:
         self._weights[outcome] += yes_sold * CONTRACT
+        self.has_moved = True
         self._weigh()
 
     def chance(self, outcome: int) -> float:

@@ -1,29 +1,19 @@
 """An order meets the book: it takes what it can, then rests or ends. The ledger moves the cash."""
 
-import heapq
-from collections.abc import Iterable, Iterator
-from operator import itemgetter
+from collections.abc import Iterator
 
 from engine import ledger
 from engine.book import Book, Ladder
-from engine.house import House
+from engine.house import Quotes
 from engine.money import RATE_UNIT, taker_fee
 from engine.public import replies
 from engine.public.replies import OrderFill
-from engine.question import Question
-from engine.records import HOUSE_ORDER_ID, Order, OrderStatus, Side, Trade
+from engine.records import HOUSE_ORDER_ID, Order, OrderStatus, Trade
 from engine.state import Account, State
-
-# Two huge bids on different outcomes could keep the house trading with each in turn for ever, and
-# many small ones for long. So it makes few passes, and stops after changing so many positions.
-HOUSE_PASSES = 3
-HOUSE_EFFORT = 200
 
 # Makers reached, each with its rank and the quantity to trade. 0 marks the taker's own order,
 # which is to be cancelled.
 Sweep = list[tuple[Order, int, int]]
-# Each rank with the orders there, best first.
-Levels = Iterable[tuple[int, Iterable[Order]]]
 
 
 def would_cross(book: Book, order: Order, replaces: Order | None) -> bool:
@@ -54,7 +44,7 @@ def execute(
         if order.time_in_force == "fok" and sum(qty for _, _, qty in sweep) < order.quantity:
             state.effort.charge(order.user_id, state.totals.time_ms, len(sweep))
             sweep, stop = [], None
-        fills = _trade(state, book, account, order, makers, sweep)
+        fills = trade(state, book, account, order, makers, sweep)
 
     if order.filled == order.quantity:
         order.status = "filled"
@@ -66,34 +56,13 @@ def execute(
         ledger.lock(state, book, account, order, order.quantity - order.filled)
 
     if sweep:
-        holders = [(book, maker.user_id) for maker, _, _ in sweep]
-        holders.append((book, order.user_id))
-        ledger.redeem(state, holders)
-        if book.house and book.market.event and (book, book.house.account) in holders:
-            met = let_house_trade(state, book.question)
-            fills += [replies.makers_fill(row) for row in met if row.maker_order_id == order.id]
+        for maker, _, _ in sweep:
+            ledger.redeem_pairs(state, book, maker.user_id)
+        ledger.redeem_pairs(state, book, order.user_id)
+        if book.market.event:
+            for user_id in dict.fromkeys([*(row[0].user_id for row in sweep), order.user_id]):
+                ledger.redeem_sets(state, book.question, user_id)
     return fills
-
-
-def let_house_trade(state: State, question: Question) -> list[Trade]:
-    """After its curve has moved: the house takes the resting orders that it has passed."""
-    trades: list[Trade] = []
-    if (house := question.house) is None:
-        return trades
-    account, effort = state.accounts[house.account], 0
-    state.touched.books.update(question.markets)
-    for _ in range(HOUSE_PASSES if question.first.status == "open" else 0):
-        made = len(trades)
-        for book, ladder in _ladders_in_reach(question, house):
-            while effort < HOUSE_EFFORT and (trade := _house_takes(state, book, house, ladder)):
-                trades.append(trade)
-                holders = [(book, trade.maker_user_id), (book, house.account)]
-                effort += 1 + ledger.redeem(state, holders)
-        if len(trades) == made:
-            break
-    if account.balance.available < 0:
-        ledger.free_cash(state, question, account)
-    return trades
 
 
 def release(state: State, book: Book, account: Account, order: Order, quantity: int) -> None:
@@ -126,9 +95,11 @@ def _plan(
     scale = payout * RATE_UNIT
     scaled_budget = None if budget is None else budget * scale
     sweep: Sweep = []
-    for rank, queue in _with_house(book, book.house, makers) if book.house else makers.best_first():
+    quotes = book.house and book.house_quotes(makers)
+    for rank in book.ranks_among(makers, quotes) if quotes else reversed(makers.ranks):
         if rank < lowest_rank:
             break
+        queue = _with_house(book, makers, quotes, rank) if quotes else makers.levels[rank].values()
         for maker in queue:
             if maker.user_id == taker.user_id:
                 if taker.self_trade == "cancel_taker":
@@ -153,7 +124,7 @@ def _plan(
     return sweep, None
 
 
-def _trade(
+def trade(
     state: State, book: Book, account: Account, taker: Order, makers: Ladder, sweep: Sweep
 ) -> list[OrderFill]:
     market, stats, totals = book.market, book.stats, state.totals
@@ -188,60 +159,29 @@ def _trade(
         stats.volume += quantity
         stats.trade_count += 1
         totals.last_posting_id += 1
-        trade = Trade(
+        row = Trade(
             totals.last_posting_id, market.id, totals.time_ms, yes_price, quantity,
             maker.id, maker.user_id, maker.side, maker.action, maker.price,
             taker.id, taker.user_id, taker.side, taker.action, taker_price, fee,
         )  # fmt: skip
-        ledger.post_trade(state, book, maker_account, account, trade)
-        fills.append(replies.order_fill(trade))
+        ledger.post_trade(state, book, maker_account, account, row)
+        fills.append(replies.order_fill(row))
     if book.house and house_sold:
         book.house.move(book.outcome, house_sold if makers is book.asks else -house_sold)
     return fills
 
 
-def _with_house(book: Book, house: House, makers: Ladder) -> Levels:
-    """At one price, users' orders come first."""
-    quotes, payout = book.house_quotes(makers), book.market.payout
-    side: Side = "yes" if makers is book.bids else "no"
-    quoted = (
-        (payout - price, (_house_order(book, house, side, payout - price, size),))
-        for price, size in (quotes.levels() if quotes else ())
-    )
-    if not makers.ranks:
-        return quoted
-    return heapq.merge(makers.best_first(), quoted, key=itemgetter(0), reverse=True)
-
-
-def _house_order(book: Book, house: House, side: Side, price: int, quantity: int) -> Order:
+def house_order(book: Book, buys_yes: bool, price: int, quantity: int) -> Order:
     """The house sells one side by buying the other, and then redeems its pairs."""
     return Order(
-        HOUSE_ORDER_ID, house.account, book.market.id, side, "buy", "limit", "ioc", price,
-        quantity, False, "cancel_taker", None, None, None, 0, 0, 0,
+        HOUSE_ORDER_ID, book.question.house_account, book.market.id, "yes" if buys_yes else "no",
+        "buy", "limit", "ioc", price, quantity, False, "cancel_taker", None, None, None, 0, 0, 0,
     )  # fmt: skip
 
 
-def _ladders_in_reach(question: Question, house: House) -> Iterator[tuple[Book, Ladder]]:
-    """Those whose best order offers more than the house thinks its side is worth."""
-    payout = question.first.payout
-    for book in question.books:
-        bids, asks = book.bids.ranks, book.asks.ranks
-        if bids and bids[-1] > house.chance(book.outcome) * payout:
-            yield book, book.bids
-        if asks and asks[-1] > (1 - house.chance(book.outcome)) * payout:
-            yield book, book.asks
-
-
-def _house_takes(state: State, book: Book, house: House, makers: Ladder) -> Trade | None:
-    """One trade with the ladder's best order, at its price, if the curve allows."""
-    sells_yes = makers is book.bids
-    rank = makers.ranks[-1] if makers.ranks else 0
-    if not (on_offer := house.on_offer(book.outcome, sells_yes, rank)):
-        return None
-    maker = next(iter(makers.levels[rank].values()))
-    quantity = min(on_offer, maker.quantity - maker.filled)
-    side: Side = "no" if sells_yes else "yes"
-    taker = _house_order(book, house, side, book.market.payout - rank, quantity)
-    _trade(state, book, state.accounts[house.account], taker, makers, [(maker, rank, quantity)])
-    house.move(book.outcome, quantity if sells_yes else -quantity)
-    return state.touched.trades[state.totals.last_posting_id]
+def _with_house(book: Book, makers: Ladder, quotes: Quotes, rank: int) -> Iterator[Order]:
+    """At one price, users' orders come first."""
+    if level := makers.levels.get(rank):
+        yield from level.values()
+    if size := quotes.size_at(book.market.payout - rank):
+        yield house_order(book, makers is book.bids, rank, size)

@@ -8,7 +8,7 @@ right user, with a posting to show for it, is for the audit to prove.
 from engine.ledger.funding import budget, deposit, lock, require_funded, require_room, withdraw
 from engine.ledger.payouts import correct, difference, owed, pay_out, stake_of
 from engine.ledger.proof import Unbalanced, check
-from engine.ledger.sets import convert, free_cash, redeem
+from engine.ledger.sets import convert, free_cash, redeem, redeem_pairs, redeem_sets
 from engine.ledger.trades import post_trade
 
 __all__ = [
@@ -25,6 +25,8 @@ __all__ = [
     "pay_out",
     "post_trade",
     "redeem",
+    "redeem_pairs",
+    "redeem_sets",
     "require_funded",
     "require_room",
     "stake_of",

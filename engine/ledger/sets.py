@@ -1,37 +1,46 @@
 """Contracts that together pay the same whatever happens, and so can be cash now."""
 
-from collections.abc import Iterable
-
 import msgspec
 
 from engine.book import Book
 from engine.ledger.postings import changing_position, dispose, move_cash
 from engine.question import Question
-from engine.records import Movement, Position, Side
+from engine.records import Movement, Side
 from engine.state import Account, State
 
 
-def redeem(state: State, holders: Iterable[tuple[Book, str]]) -> int:
-    """Pay out these users' unlocked pairs in these markets, then their sets in those events.
+def redeem(state: State, holders: list[tuple[Book, str]]) -> int:
+    """Pay out these users' pairs in these markets, then their sets in those events.
 
     Returns the number of positions that sets were taken from.
     """
-    in_events: dict[tuple[Question, str], None] = {}
     for book, user_id in holders:
-        position = book.positions.get(user_id)
-        if position is None:
-            continue
-        if position.yes != position.yes_locked and position.no != position.no_locked:
-            _redeem_pairs(state, book, position)
-        if book.market.event is not None:
-            in_events[book.question, user_id] = None
-    changed = 0
-    for event, user_id in in_events:
-        for side in ("yes", "no"):
-            if sets := _count_sets(event, state.accounts[user_id], side):
-                _redeem_sets(state, event, state.accounts[user_id], side, sets)
-                changed += len(event.books)
-    return changed
+        redeem_pairs(state, book, user_id)
+    in_events = dict.fromkeys((book.question, user) for book, user in holders if book.market.event)
+    return sum(redeem_sets(state, event, user_id) for event, user_id in in_events)
+
+
+def redeem_pairs(state: State, book: Book, user_id: str) -> None:
+    """Turn each unlocked YES and NO that the user holds together back into the payout."""
+    position = book.positions.get(user_id)
+    if position is None or position.yes == position.yes_locked or position.no == position.no_locked:
+        return
+    yes, no = position.yes - position.yes_locked, position.no - position.no_locked
+    pairs, market, account = yes if yes < no else no, book.market, state.accounts[user_id]
+    amount = pairs * market.payout
+    dispose(changing_position(state, account, book), pairs, pairs, amount)
+    book.stats.open_interest -= pairs
+    move_cash(state, account, "redemption", amount, market.id, pairs)
+
+
+def redeem_sets(state: State, event: Question, user_id: str) -> int:
+    """A set is an unlocked contract of one side in every outcome. Pairs must have gone first."""
+    account = state.accounts[user_id]
+    for side in ("yes", "no"):
+        if sets := _count_sets(event, account, side):
+            _pay_sets(state, event, account, side, sets)
+            return len(event.books)
+    return 0
 
 
 def convert(state: State, event: Question, account: Account, given: dict[str, int]) -> Movement:
@@ -67,17 +76,8 @@ def free_cash(state: State, event: Question, account: Account) -> None:
         convert(state, event, account, given)
 
 
-def _redeem_pairs(state: State, book: Book, position: Position) -> None:
-    yes, no = position.yes - position.yes_locked, position.no - position.no_locked
-    pairs, market, account = yes if yes < no else no, book.market, state.accounts[position.user_id]
-    amount = pairs * market.payout
-    dispose(changing_position(state, account, book), pairs, pairs, amount)
-    book.stats.open_interest -= pairs
-    move_cash(state, account, "redemption", amount, market.id, pairs)
-
-
-def _redeem_sets(state: State, event: Question, account: Account, side: Side, sets: int) -> None:
-    """A set is one contract of this side in every outcome. Its markets share the profit equally."""
+def _pay_sets(state: State, event: Question, account: Account, side: Side, sets: int) -> None:
+    """The event's markets share the profit equally."""
     yes, no = (sets, 0) if side == "yes" else (0, sets)
     amount = (yes + no * (len(event.books) - 1)) * event.first.payout
     positions = [changing_position(state, account, book) for book in event.books]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from engine import matching
+from engine import house_trades
 from engine.book import Book
 from engine.errors import Refusal, invalid
 from engine.question import Question
@@ -41,7 +41,7 @@ def resume(state: State, question: Question, closes_ms: int | None) -> None:
     status = live_status(state, first.opens_ms)
     if (status, closes_ms) != (first.status, first.closes_ms):
         change_all(state, question, status=status, closes_ms=closes_ms, **NO_RESULT)
-        matching.let_house_trade(state, question)
+        house_trades.take_passed_orders(state, question)
 
 
 def close(state: State, question: Question) -> None:

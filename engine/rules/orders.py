@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from engine import ledger, matching, receipts
+from engine import house_trades, ledger, matching, receipts
 from engine.book import Book
 from engine.commands import Command
 from engine.errors import Refusal, invalid
@@ -76,6 +76,8 @@ class CreateOrder(Command, tag="CREATE_ORDER"):
         state.totals.last_order_id = order.id
         book.stats.order_count += 1
         fills = matching.execute(state, book, account, order, budget)
+        if book.market.event:
+            fills += house_trades.after_order(state, book, order)
         if not self.quantity:
             _cut_to_what_it_bought(order)
         reply = replies.placed(order, fills)
@@ -126,6 +128,8 @@ class AmendOrder(OrderCommand, tag="AMEND_ORDER"):
             matching.release(state, book, account, order, order.quantity - order.filled)
             order.price, order.quantity, order.priority = price, quantity, state.next_order_id()
             fills = matching.execute(state, book, account, order)
+            if book.market.event:
+                fills += house_trades.after_order(state, book, order)
         elif quantity < order.quantity:
             matching.release(state, book, account, order, order.quantity - quantity)
             order.quantity = quantity

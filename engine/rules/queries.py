@@ -1,6 +1,7 @@
 """Answers from memory, which are never stale."""
 
 from copy import copy
+from itertools import islice
 
 from engine.book import Book
 from engine.commands import Listing, Query
@@ -38,7 +39,8 @@ class GetDepth(Listing, tag="GET_DEPTH"):
 
 def depth_of(book: Book, levels: int | None = None) -> replies.Depth:
     bids, asks = (
-        book.depth(side, book.best_ranks(side, levels)) for side in (book.bids, book.asks)
+        book.depth(side, islice(book.ranks_among(side, side.quotes), levels))
+        for side in (book.bids, book.asks)
     )
     return replies.Depth(book.market.id, bids, asks, book.seq("depth"))
 

@@ -4,7 +4,7 @@ from math import log
 
 from msgspec.structs import replace
 
-from engine import house, ledger, matching, receipts
+from engine import house, house_trades, ledger, receipts
 from engine.book import chance_of
 from engine.errors import invalid
 from engine.money import RATE_UNIT, Money, Rate, short_text
@@ -82,7 +82,7 @@ def subsidize(
         weight = round(depth * (log_chances[book.outcome] - log_chances[-1])) + net * house.CONTRACT
         lifecycle.change(state, book, subsidy=subsidy, house_depth=depth, house_weight=weight)
     question.seat_house()
-    matching.let_house_trade(state, question)
+    house_trades.take_passed_orders(state, question)
     return movement
 
 
