@@ -113,6 +113,24 @@ class Exchange(ScratchExchange):
         data = {"market": unique("market"), "title": "Will it?"} | fields
         return ok(self.operator.post("/v1/markets", data))["market"]
 
+    def event(self, outcomes=5, **fields):
+        """A new event's id, and its markets'. `outcomes` is a count, or each one's own fields."""
+        name = unique("event")
+        own = [{}] * outcomes if isinstance(outcomes, int) else outcomes
+        listed = [
+            {"market": f"{name}-{n}", "title": f"No. {n}"} | each for n, each in enumerate(own)
+        ]
+        data = {"event": name, "title": "Which?", "outcomes": listed} | fields
+        ok(self.operator.post("/v1/events", data))
+        return name, [outcome["market"] for outcome in listed]
+
+    def settle(self, name, kind="markets", **result):
+        ok(self.operator.post(f"/v1/{kind}/{name}/close"))
+        return ok(self.operator.post(f"/v1/{kind}/{name}/settle", result))
+
+    def correct(self, name, kind="markets", **result):
+        return self.operator.post(f"/v1/{kind}/{name}/correct", {"note": "A slip"} | result)
+
     def user(self, cash=1000, **fields):
         made = ok(self.operator.post("/v1/users", {"userId": unique("user")} | fields))
         if cash:

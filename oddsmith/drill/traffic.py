@@ -1,49 +1,25 @@
-"""The drill's clients. Each writes down what it sent and what it was told."""
+"""The drill's traffic: traders who use every way of placing an order, and their organiser."""
 
-import itertools
-import random
-import threading
-import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
-from typing import Any
-
-import httpx
+from contextlib import contextmanager
 
 from engine.public.replies import moment
+from oddsmith.drill.organiser import Organiser
+from oddsmith.drill.participant import Floor, Json, Participant
 from oddsmith.local.scratch import ScratchExchange
 
 # An order with no clientOrderId is known by its expiry: this time plus its number, in ms.
 FAR_FUTURE_MS = 4_000_000_000_000
-PATIENCE_S = 90
-
-Json = dict[str, Any]
-
-
-@dataclass
-class Notebook:
-    """One client's record. An order's tag is its clientOrderId or else its expiry."""
-
-    user_id: str
-    placed: dict[str | int, Json] = field(default_factory=dict)
-    refused: list[str | int] = field(default_factory=list)
-    in_doubt: list[int] = field(default_factory=list)
-    initiated: list[str] = field(default_factory=list)
-    cancelled: list[Json] = field(default_factory=list)
-    transfers: dict[str, int] = field(default_factory=dict)
-    settled: dict[str, str] = field(default_factory=dict)
-    faults: list[str] = field(default_factory=list)
 
 
 class Traffic:
     def __init__(self, exchange: ScratchExchange, clients: int, seed: int) -> None:
-        self.urls = (exchange.url(), exchange.url("web.2"))
-        self.operator_key = exchange.operator_key
-        self.markets = ["steady"]
-        self.stopping = threading.Event()
-        self._clients = [_Client(self, f"user{n}", f"{seed} {n}") for n in range(clients)]
+        floor = self._floor = Floor((exchange.url(), exchange.url("web.2")), exchange.operator_key)
+        self._clients: list[Participant] = [
+            Organiser(floor, "organiser", str(seed)),
+            *(_Trader(floor, f"user{n}", f"{seed} {n}") for n in range(clients)),
+        ]
         self.books = [client.book for client in self._clients]
 
     def acknowledged(self) -> int:
@@ -51,61 +27,44 @@ class Traffic:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        self._clients[0].open_market("steady")
         for client in self._clients:
-            client.sign_up()
+            client.prepare()
         with ThreadPoolExecutor(len(self._clients)) as pool:
-            runs = [pool.submit(client.trade) for client in self._clients]
+            runs = [pool.submit(client.run) for client in self._clients]
             try:
                 yield
             finally:
-                self.stopping.set()
+                self._floor.stopping.set()
                 for run in runs:
                     run.result()
 
 
-class _Client:
-    def __init__(self, traffic: Traffic, user_id: str, seed: str) -> None:
-        self.book = Notebook(user_id)
-        self._traffic = traffic
-        self._rng = random.Random(seed)
-        self._numbers = itertools.count(1)
-        self._http = httpx.Client(trust_env=False, timeout=10)
-        self._key = ""
-        self._last: tuple[Json, Json] | None = None
+class _Trader(Participant):
+    _last: tuple[Json, Json] | None = None
 
-    def sign_up(self) -> None:
-        made = self._insist("POST", "/v1/users", {"userId": self.book.user_id}, as_operator=True)
-        self._key = made.json()["apiKey"]
+    def prepare(self) -> None:
+        super().prepare()
         self._move_cash("/v1/deposits", 1_000_000)
 
-    def open_market(self, market: str) -> None:
-        terms = {"market": market, "title": market, "feeRate": "0.07"}
-        self._insist("POST", "/v1/markets", terms, as_operator=True)
-
-    def trade(self) -> None:
+    def _act(self) -> None:
         weights = {
             self._place: 40, self._place_without_id: 20, self._place_batch: 8, self._initiate: 12,
-            self._cancel: 12, self._resend: 5, self._transfer: 3,
-            self._settle: 1 if self.book.user_id == "user0" else 0,
+            self._cancel: 12, self._resend: 5, self._transfer: 3, self._convert: 5,
         }  # fmt: skip
-        with closing(self._http):
-            while not self._traffic.stopping.is_set():
-                self._rng.choices(list(weights), list(weights.values()))[0]()
+        self._rng.choices(list(weights), list(weights.values()))[0]()
 
     def _order(self, **fields: object) -> Json:
         rng = self._rng
+        markets, side = rng.choice(list(self._floor.questions.values())), rng.choice(("yes", "no"))
+        yes_ticks = 100 // max(len(markets), 2)
         return {
-            "market": rng.choice(self._traffic.markets),
-            "side": rng.choice(("yes", "no")),
+            "market": rng.choice(markets),
+            "side": side,
             "action": "sell" if rng.random() < 0.2 else "buy",
-            "price": rng.randint(47, 54) / 10,
+            "price": ((yes_ticks if side == "yes" else 100 - yes_ticks) + rng.randint(-3, 4)) / 10,
             "quantity": rng.randint(1, 20),
             **fields,
         }
-
-    def _new_id(self) -> str:
-        return f"{self.book.user_id}-{next(self._numbers)}"
 
     def _place(self) -> None:
         order = self._order(clientOrderId=self._new_id())
@@ -165,46 +124,11 @@ class _Client:
     def _transfer(self) -> None:
         self._move_cash(self._rng.choice(("/v1/deposits", "/v1/withdrawals")), 100)
 
-    def _move_cash(self, path: str, amount: int) -> None:
-        transfer = {"userId": self.book.user_id, "amount": amount, "txnId": self._new_id()}
-        for _ in range(self._rng.randint(1, 2)):
-            if self._insist("POST", path, transfer, as_operator=True).is_success:
-                signed = amount if path == "/v1/deposits" else -amount
-                self.book.transfers[str(transfer["txnId"])] = signed
-
-    def _settle(self) -> None:
-        """Replace the one short-lived market with another."""
-        ending, market = self._traffic.markets[1:], self._new_id()
-        self.open_market(market)
-        self._traffic.markets = ["steady", market]
-        for old in ending:
-            outcome = {"outcome": self._rng.choice(("yes", "no", "void"))}
-            self._insist("POST", f"/v1/markets/{old}/close", as_operator=True)
-            self._insist("POST", f"/v1/markets/{old}/settle", outcome, True).raise_for_status()
-            self.book.settled[old] = outcome["outcome"]
-
-    def _insist(
-        self, method: str, path: str, body: object = None, as_operator: bool = False
-    ) -> httpx.Response:
-        """Send the same request until the answer is a definite one."""
-        give_up_at = time.monotonic() + PATIENCE_S
-        while time.monotonic() < give_up_at:
-            response = self._send(method, path, body, as_operator)
-            if response is not None and response.status_code < 500:
-                return response
-        raise TimeoutError(f"{method} {path} had no answer for {PATIENCE_S} s")
-
-    def _send(
-        self, method: str, path: str, body: object = None, as_operator: bool = False
-    ) -> httpx.Response | None:
-        key = self._traffic.operator_key if as_operator else self._key
-        url, headers = random.choice(self._traffic.urls) + path, {"Authorization": f"Bearer {key}"}
-        try:
-            response = self._http.request(method, url, json=body, headers=headers)
-        except httpx.TransportError:
-            response = None
-        if response is None or response.status_code >= 500:
-            time.sleep(0.05)
-        if response is not None and response.status_code == 500:
-            self.book.faults.append(f"{method} {path} was answered with status 500")
-        return response
+    def _convert(self) -> None:
+        rng, tag = self._rng, self._new_id()
+        event, markets = rng.choice([q for q in self._floor.questions.items() if len(q[1]) > 1])
+        given = rng.sample(markets, rng.randrange(1, len(markets)))
+        body = {"markets": given, "quantity": rng.randint(1, 5), "clientOrderId": tag}
+        self.book.conversions[tag] = self._insist(
+            "POST", f"/v1/events/{event}/convert", body
+        ).json()

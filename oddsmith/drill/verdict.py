@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import msgspec
 from sqlalchemy import select
 
-from engine.money import UNIT
-from engine.public import replies
-from engine.records import Market, Movement, Order, Trade
-from oddsmith.drill.traffic import Notebook
+from engine.money import UNIT, cash_text
+from engine.public import listings, replies
+from engine.records import HOUSE_ORDER_ID, Market, Movement, Order, Stats, Trade
+from oddsmith.drill.participant import Notebook
 from persistence.clock import wall_ms
 from persistence.operations.audit.report import Report
 from persistence.redis import dead_letters
@@ -48,8 +48,20 @@ class _Stored:
         for order in self.orders.values():
             self.tagged[order.user_id, order.client_order_id or order.expires_ms].append(order.id)
         self.taken: defaultdict[int, list[object]] = defaultdict(list)
+        self.taken_by_house: defaultdict[int, list[object]] = defaultdict(list)
         for trade in self.trades:
             self.taken[trade.taker_order_id].append(msgspec.to_builtins(replies.order_fill(trade)))
+            if trade.taker_order_id == HOUSE_ORDER_ID:
+                fill = msgspec.to_builtins(replies.makers_fill(trade))
+                self.taken_by_house[trade.maker_order_id].append(fill)
+        self.with_id: defaultdict[str | None, list[Movement]] = defaultdict(list)
+        for movement in self.movements:
+            self.with_id[movement.txn_id].append(movement)
+
+    def has_fills(self, order_id: int, told: list[object]) -> bool:
+        """A reply has all that the order took, and then what the house at once took of the rest."""
+        taken = self.taken[order_id]
+        return told == [*taken, *self.taken_by_house[order_id]][: max(len(told), len(taken))]
 
 
 def judge(store: Store, books: list[Notebook], started_ms: int) -> Verdict:
@@ -62,6 +74,7 @@ def judge(store: Store, books: list[Notebook], started_ms: int) -> Verdict:
         verdict.faults += book.faults
         _check_orders(verdict, book, stored)
         _check_money(verdict, book, stored)
+        _check_results(verdict, book, stored)
     _check_times(verdict, stored, range(started_ms - CLOCK_SLACK_MS, wall_ms() + CLOCK_SLACK_MS))
     return verdict
 
@@ -88,7 +101,7 @@ def _check_orders(verdict: Verdict, book: Notebook, stored: _Stored) -> None:
 
     for tag, reply in book.placed.items():
         order_id = int(reply["orderId"])
-        is_as_told = ids(tag) == [order_id] and stored.taken[order_id] == reply["fills"]
+        is_as_told = ids(tag) == [order_id] and stored.has_fills(order_id, reply["fills"])
         verdict.expect("orders", is_as_told, f"Order {tag} was told {reply}; stored: {ids(tag)}")
     for tag in book.refused:
         verdict.expect("refusals", not ids(tag), f"Order {tag} was refused, yet ran: {ids(tag)}")
@@ -109,12 +122,27 @@ def _check_orders(verdict: Verdict, book: Notebook, stored: _Stored) -> None:
 def _check_money(verdict: Verdict, book: Notebook, stored: _Stored) -> None:
     moved: defaultdict[str, list[int]] = defaultdict(list)
     for row in stored.movements:
-        if row.user_id == book.user_id and row.txn_id:
+        if row.user_id == book.user_id and row.txn_id and row.kind != "conversion":
             moved[row.txn_id].append(row.amount // UNIT)
     for txn_id in sorted({*moved, *book.transfers}):
         told = book.transfers.get(txn_id)
         fault = f"Transfer {txn_id} was told {told}; stored: {moved[txn_id]}"
         verdict.expect("transfers", moved[txn_id] == [told], fault)
-    for market, outcome in book.settled.items():
-        holds = market in stored.markets and stored.markets[market].outcome == outcome
-        verdict.expect("settlements", holds, f"Market {market} did not settle {outcome}")
+    for txn_id, amount in book.subsidies.items():
+        given = [row.amount // UNIT for row in stored.with_id[txn_id]]
+        verdict.expect("subsidies", given == [amount], f"Subsidy {txn_id} is stored as {given}")
+    for tag, reply in book.conversions.items():
+        paid = [cash_text(row.amount) for row in stored.with_id[tag]]
+        holds = paid == ([reply["amount"]] if "amount" in reply else [])
+        what = "conversions" if "amount" in reply else "refusals"
+        verdict.expect(what, holds, f"Conversion {tag} was told {reply}; stored: {paid}")
+
+
+def _check_results(verdict: Verdict, book: Notebook, stored: _Stored) -> None:
+    for name, told in book.results.items():
+        row = stored.markets.get(name)
+        shown = msgspec.to_builtins(listings.market(row, Stats(name))) if row else {}
+        fields = ("status", "outcome", "yesValue", "refunded", "note", "corrections")
+        holds = all(shown.get(field) == told[field] for field in fields)
+        verdict.expect("settlements", holds, f"Market {name} was told {told}; stored: {shown}")
+        verdict.checked["corrections"] += len(told["corrections"])

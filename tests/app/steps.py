@@ -56,6 +56,15 @@ def trade(market, yes_buyer, no_buyer, yes_price, quantity):
     return placed
 
 
+def take(user, market, side, quantity, **fields):
+    """A market order."""
+    return ok(user.order(market, side, None, quantity, type="market", **fields))
+
+
+def available(*users):
+    return [user.cash()[0] for user in users]
+
+
 def position(user, market):
     (found,) = (p for p in ok(user.get("/v1/account"))["positions"] if p["market"] == market)
     return found

@@ -1,9 +1,12 @@
 """Every route, tried by everyone. Each request is about one user, the owner, and their things."""
 
+import json
+import re
+
 import pytest
 
 from app.routes import GROUPS
-from tests.app.steps import PASSWORD, new_key, rest
+from tests.app.steps import PASSWORD, new_key, rest, take
 from tests.harness import ok, unique
 
 CALLERS = ("nobody", "other user", "read-only owner", "read-only operator", "owner", "operator")
@@ -19,6 +22,8 @@ OWNER = {"userId": "{userId}"}
 ORDER = {"market": "{market}", "side": "yes", "price": 1, "quantity": 1}
 INITIATED = {"event_id": "{market}", "l1_expected_price": 1, "l1_order_quantity": 1}
 TRANSFER = {"amount": "0.01", "txnId": "{new}"}
+OUTCOMES = [{"market": "{new}-" + name, "title": name} for name in "ab"]
+WINNER = {"winner": "{event}-0"}
 
 ROUTES = {
     "POST /v1/orders": (OWNER_WRITES, OWNER | ORDER),
@@ -43,6 +48,31 @@ ROUTES = {
     "POST /v1/markets/{market}/close": (OPERATOR_WRITES, {}),
     "GET /v1/markets/{market}/settlement-preview": (OPERATOR_READS, {"outcome": "yes"}),
     "POST /v1/markets/{market}/settle": (OPERATOR_WRITES, {"outcome": "yes"}),
+    "GET /v1/markets/{market}/revisions": (ANYONE, {}),
+    "POST /v1/markets/{market}/subsidy": (OPERATOR_WRITES, TRANSFER | {"amount": 100}),
+    "GET /v1/markets/{market}/correction-preview": (OPERATOR_READS, {"outcome": "no"}),
+    "POST /v1/markets/{market}/correct": (OPERATOR_WRITES, {"outcome": "no", "note": "A slip"}),
+    "GET /v1/events": (ANYONE, {}),
+    "GET /v1/events/{event}": (ANYONE, {}),
+    "GET /v1/events/{event}/revisions": (ANYONE, {}),
+    "POST /v1/events/{event}/convert": (
+        OWNER_WRITES,
+        OWNER | {"markets": ["{event}-0"], "quantity": 1},
+    ),
+    "POST /v1/events": (
+        OPERATOR_WRITES,
+        {"event": "{new}", "title": "Which?", "outcomes": OUTCOMES},
+    ),
+    "PATCH /v1/events/{event}": (OPERATOR_WRITES, {"title": "Which one?"}),
+    "POST /v1/events/{event}/pause": (OPERATOR_WRITES, {}),
+    "POST /v1/events/{event}/resume": (OPERATOR_WRITES, {}),
+    "POST /v1/events/{event}/close": (OPERATOR_WRITES, {}),
+    "POST /v1/events/{event}/subsidy": (OPERATOR_WRITES, TRANSFER),
+    "GET /v1/events/{event}/settlement-preview": (OPERATOR_READS, WINNER),
+    "POST /v1/events/{event}/settle": (OPERATOR_WRITES, WINNER),
+    "GET /v1/events/{event}/correction-preview": (OPERATOR_READS, WINNER),
+    "POST /v1/events/{event}/correct": (OPERATOR_WRITES, WINNER | {"note": "A slip"}),
+    "GET /v1/overdrawn": (OPERATOR_READS, {}),
     "GET /v1/account": (OWNER_READS, OWNER),
     "GET /v1/positions": (OWNER_READS, OWNER),
     "GET /v1/statement": (OWNER_READS, OWNER),
@@ -88,20 +118,27 @@ def test_a_route_serves_only_those_it_should(exchange, outsiders, route):
     market = exchange.market(feeRate=0.1)
     rest(other, market, "no", 5, 1)
     ok(owner.order(market, "yes", 5, 1))
-    if path.endswith("/settle"):
-        ok(exchange.operator.post(f"/v1/markets/{market}/close"))
+    question, event = f"/v1/markets/{market}", None
+    if "{event}" in path:
+        event, outcomes = exchange.event(2, subsidy=100)
+        question = f"/v1/events/{event}"
+        take(owner, outcomes[0], "no", 2)
+    if path.endswith("/settle") or "/correct" in path:
+        ok(exchange.operator.post(f"{question}/close"))
+    if "/correct" in path:
+        ok(exchange.operator.post(f"{question}/settle", {"outcome": "refund"}))
 
     def state():
-        return ok(owner.get("/v1/account")), ok(owner.get(f"/v1/markets/{market}"))
+        return ok(owner.get("/v1/account")), ok(owner.get(question))
 
     def attempt(caller):
-        names = {"userId": owner.id, "market": market, "new": unique("new")}
+        names = {"userId": owner.id, "market": market, "event": event, "new": unique("new")}
         if "{orderId}" in path:
             names["orderId"] = rest(owner, market, "yes", 1, 1)
         if "{keyId}" in path:
             names["keyId"] = new_key(exchange, owner).key_id
         url = path.format_map(names)
-        data = {k: v.format_map(names) if type(v) is str else v for k, v in fields.items()}
+        data = json.loads(re.sub(r"{(\w+)}", lambda found: names[found[1]], json.dumps(fields)))
         if method == "GET":
             return caller.get(url, **data).status_code
         before = state()

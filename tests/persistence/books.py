@@ -1,5 +1,6 @@
 """A small exchange in which every kind of cash has moved."""
 
+from tests.app.steps import take
 from tests.harness import ok, unique
 
 
@@ -19,3 +20,25 @@ def trade_a_little(exchange):
     withdrawal = {"userId": a.id, "amount": 7, "txnId": unique("txn")}
     ok(exchange.operator.post("/v1/withdrawals", withdrawal))
     return market, a, b
+
+
+def run_an_event(exchange):
+    """Returns an open event with a house, and a user who has converted and redeemed in it.
+
+    They have also been paid, corrected and refunded in two questions that have ended.
+    """
+    user = exchange.user()
+    event, markets = exchange.event(3, subsidy=500, tags=["sport"])
+    corrected, refunded = exchange.event(2, subsidy=100), exchange.market(subsidy=100)
+    for market, quantity in zip(markets, (9, 7, 2), strict=True):
+        take(user, market, "no", quantity)
+    conversion = {"markets": markets[:2], "quantity": 3, "clientOrderId": "swap"}
+    ok(user.post(f"/v1/events/{event}/convert", conversion))
+    ok(exchange.operator.post(f"/v1/events/{event}/subsidy", {"amount": 50, "txnId": event}))
+    ok(exchange.operator.patch(f"/v1/events/{event}", {"title": "Which, then?"}))
+    for market in (corrected[1][0], refunded):
+        take(user, market, "yes", 4)
+    exchange.settle(corrected[0], "events", winner=corrected[1][0])
+    ok(exchange.correct(corrected[0], "events", winner=corrected[1][1]))
+    exchange.settle(refunded, outcome="refund")
+    return event, user

@@ -7,6 +7,7 @@ for entries that it lacks and an order in the inbox, and the replies that it wen
 import json
 import sqlite3
 from contextlib import closing
+from decimal import Decimal
 from pathlib import Path
 
 import msgspec
@@ -78,6 +79,16 @@ def test_format_1_opens_whole(new_exchange, database, tmp_path):
     deposit = {"userId": "ann", "amount": "1000.0001", "txnId": "ann-1"}
     assert ok(operator.post("/v1/deposits", deposit))["duplicate"]
     ok(exchange.nobody.post("/v1/sessions", {"userId": "bob", "password": "format one"}))
+    assert run_audit(exchange.store).faults == []
+
+    def cash_of_ann():
+        return Decimal(ok(operator.get("/v1/account", userId="ann"))["available"])
+
+    # She had paid 6 for the 10 YES that won.
+    as_settled = cash_of_ann()
+    for outcome, change in (("no", -10), ("refund", -4), ("void", -5), ("yes", 0)):
+        ok(exchange.correct("done", outcome=outcome))
+        assert cash_of_ann() == as_settled + change
     assert run_audit(exchange.store).faults == []
 
 

@@ -29,6 +29,7 @@ def test_no_request_gets_a_server_error_or_a_reply_off_its_schema(new_exchange, 
     # Real ids, so that replies with something in them are checked too.
     known = {
         "path.market": market,
+        "path.event": exchange.event(subsidy=1000)[0],
         "path.orderId": order["orderId"],
         "path.userId": rival.id,
         "query.userId": caller.id,

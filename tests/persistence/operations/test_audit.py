@@ -5,7 +5,7 @@ import pytest
 from tasks.monitoring.auditing import run_audit
 from tests.harness import Exchange
 from tests.oddsmith.commands import oddsmith
-from tests.persistence.books import trade_a_little
+from tests.persistence.books import run_an_event, trade_a_little
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
@@ -13,6 +13,7 @@ def books(request):
     with Exchange(request.param) as exchange:
         exchange.run("web", "matcher", "persistence")
         exchange.traded, exchange.a, exchange.b = trade_a_little(exchange)
+        run_an_event(exchange)
         exchange.wait_until_saved()
         yield exchange
 
@@ -33,7 +34,7 @@ def tampered(exchange, table, column, condition):
 def test_sound_books_balance(books):
     report = run_audit(books.store)
     assert report.faults == []
-    assert (report.users, report.users_compared_live, report.trades) == (3, 3, 3)
+    assert (report.users, report.users_compared_live, report.trades) == (7, 7, 21)
 
 
 def test_the_command_names_the_user_and_the_amount_of_a_tampered_balance(books):
@@ -56,6 +57,13 @@ def test_the_command_names_the_user_and_the_amount_of_a_tampered_balance(books):
         ("movements", "amount", "kind = 'payout'", "the payout in"),
         ("movements", "amount", "kind = 'redemption'", "the redemption in {market}"),
         ("movements", "amount", "kind = 'withdrawal'", "Totals: withdrawn in SQL"),
+        ("movements", "amount", "kind = 'conversion'", "the conversion in event"),
+        ("movements", "amount", "side = 'no'", "the redemption in event"),
+        ("movements", "amount", "kind = 'correction'", "the payout in event"),
+        ("movements", "amount", "kind = 'refund'", "the payout in market"),
+        ("movements", "amount", "kind = 'house_return'", "its house is left with"),
+        ("positions", "settled_stake", "settled", "settled_stake in SQL"),
+        ("markets", "subsidy", "subsidy > 0", "subsidy in SQL"),
         ("trades", "fee", "taker_user_id = '{a}'", "User {a}: available in SQL"),
         ("orders", "filled", "status = 'filled'", "filled in SQL"),
         ("orders", "price", "client_order_id = 'offer'", "price in the matcher"),

@@ -7,7 +7,7 @@ from persistence.sql import catch_up
 from tasks.monitoring.auditing import run_audit
 from tests.harness import Caller, ok, refusal
 from tests.oddsmith.commands import oddsmith
-from tests.persistence.books import trade_a_little
+from tests.persistence.books import run_an_event, trade_a_little
 
 
 def assert_sound(exchange):
@@ -18,6 +18,7 @@ def assert_sound(exchange):
 def test_after_redis_is_lost_the_matcher_waits_for_a_repair(new_exchange, database):
     exchange = new_exchange(database)
     market, a, b = trade_a_little(exchange)
+    event, converter = run_an_event(exchange)
     deposit = {"userId": a.id, "amount": 5, "txnId": "once"}
     ok(exchange.operator.post("/v1/deposits", deposit))
     exchange.wait_until_saved()
@@ -45,6 +46,10 @@ def test_after_redis_is_lost_the_matcher_waits_for_a_repair(new_exchange, databa
     assert sum(candle["volume"] for candle in a.items(f"/v1/markets/{market}/candles")) == 13
     assert ok(exchange.operator.post("/v1/deposits", deposit))["duplicate"]
     assert ok(a.order(market, "yes", 9, 2, action="sell", clientOrderId="offer"))["duplicate"]
+    subsidy = {"amount": 50, "txnId": event}
+    assert ok(exchange.operator.post(f"/v1/events/{event}/subsidy", subsidy))["duplicate"]
+    swap = {"markets": [f"{event}-1", f"{event}-0"], "quantity": 3, "clientOrderId": "swap"}
+    assert ok(converter.post(f"/v1/events/{event}/convert", swap))["duplicate"]
     fresh = ok(b.order(market, "yes", 9, 1))
     assert int(fresh["orderId"]) > int(lost["orderId"])
     assert int(fresh["fills"][0]["tradeId"]) > int(lost["fills"][0]["tradeId"])
@@ -55,6 +60,7 @@ def test_after_redis_is_lost_the_matcher_waits_for_a_repair(new_exchange, databa
 def test_a_backup_restores_into_either_database(new_exchange, tmp_path, old, new):
     source, file = new_exchange(old, processes=("web", "matcher")), tmp_path / "backup.db"
     market, a, _ = trade_a_little(source)
+    event, _ = run_an_event(source)
     assert oddsmith("backup", file, env=source.environment).returncode == 0
     assert file.stat().st_mode & 0o777 == 0o600
     assert "exists" in oddsmith("backup", file, env=source.environment).stderr
@@ -65,7 +71,9 @@ def test_a_backup_restores_into_either_database(new_exchange, tmp_path, old, new
     assert restored.returncode == 0, restored.stderr
     target.run("web", "matcher", "persistence")
     same_a = Caller(target.http, a.key)
-    for path in ("/v1/account", "/v1/orders/open", "/v1/statement", "/v1/fills", "/v1/markets"):
+    own = ("/v1/account", "/v1/orders/open", "/v1/statement", "/v1/fills")
+    of_event = (f"/v1/events/{event}/revisions", f"/v1/markets/{event}-0/depth")
+    for path in (*own, *of_event, "/v1/markets", "/v1/events?tag=sport"):
         restored, original = ok(same_a.get(path)), ok(a.get(path))
         if "seq" in original:  # The original may have gone on, so its numbers are not used again.
             assert restored.pop("seq") > original.pop("seq")

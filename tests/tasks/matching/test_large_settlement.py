@@ -16,13 +16,13 @@ from tests.harness import ok
 HOLDERS = 100_000
 
 
-def payouts(exchange):
+def payouts(exchange, kind="payout"):
     exchange.wait_until_saved()
     with exchange.store.database.reading() as connection:
-        return connection.scalar(select(func.count()).where(tables.movements.c.kind == "payout"))
+        return connection.scalar(select(func.count()).where(tables.movements.c.kind == kind))
 
 
-def test_settling_100_000_holders_is_one_step_that_keeps_the_lease(new_exchange):
+def test_settling_and_correcting_100_000_holders_are_single_steps_that_keep_the_lease(new_exchange):
     exchange = new_exchange()
     market, redis, sender = exchange.market(), exchange.store.redis, Sender(exchange.store)
     commands = [
@@ -45,5 +45,8 @@ def test_settling_100_000_holders_is_one_step_that_keeps_the_lease(new_exchange)
     token = redis.get(lease.KEY)
     ok(exchange.operator.post(f"/v1/markets/{market}/settle", {"outcome": "yes"}))
     assert payouts(exchange) == HOLDERS
+    exchange.settle(exchange.market(), outcome="yes")  # So that the holders are read from SQL.
+    ok(exchange.correct(market, outcome="no"))
+    assert payouts(exchange, "correction") == HOLDERS
     assert redis.get(lease.KEY) == token
     assert run_audit(exchange.store).faults == []
