@@ -155,7 +155,7 @@ class Book:
     def current_ticker(self) -> tuple[object, ...]:
         """The figures whose change is news on the ticker stream. Volume stands for last price."""
         stats = self.stats
-        chance = stats.house_chance is not None and chance_of(stats, self.market.payout)
+        chance = chance_of(stats, self.market.payout)
         return stats.best_bid, stats.best_ask, stats.volume, stats.open_interest, chance
 
     def ranks_among(self, ladder: Ladder, quotes: Quotes | None) -> Iterator[int]:
