@@ -16,7 +16,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from oddsmith import Client
-from oddsmith.client import errors, events, messages
+from oddsmith.client import errors, messages, updates
 from oddsmith.client.models import Action, Market, Side
 
 RUNG_SIZE = 10  # The contracts traded at one price.
@@ -84,8 +84,8 @@ def run(client: Client, name: str, chance: float) -> None:
     # If this program or its link dies, the exchange takes its quotes down.
     with client.stream("user", f"status@{name}", cancel_on_disconnect=True) as stream:
         while True:
-            event = stream.get(timeout_s=1)
-            if isinstance(event, events.UserUpdate) and not (event.fills or event.snapshot):
+            update = stream.get(timeout_s=1)
+            if isinstance(update, updates.UserUpdate) and not (update.fills or update.snapshot):
                 continue  # The echo of its own quotes.
             try:
                 if (market := client.market(name)).status == "open":

@@ -3,9 +3,9 @@
 from decimal import Decimal
 
 from oddsmith.client.errors import StaleBook
-from oddsmith.client.events import DepthUpdate, Event, Stale
 from oddsmith.client.feed import Feed, Listener, Subscription
 from oddsmith.client.models import Depth, Level
+from oddsmith.client.updates import AnyUpdate, DepthUpdate, Stale
 
 
 class LiveBook(Listener):
@@ -49,17 +49,17 @@ class LiveBook(Listener):
             self._has_news = False
         return has_news
 
-    def _apply(self, event: Event) -> None:
+    def _apply(self, update: AnyUpdate) -> None:
         self._has_news = True
-        if isinstance(event, Stale):
-            self._problem = event.reason
-        elif isinstance(event, DepthUpdate):
-            if event.snapshot:
+        if isinstance(update, Stale):
+            self._problem = update.reason
+        elif isinstance(update, DepthUpdate):
+            if update.snapshot:
                 self._bids, self._asks, self._problem = {}, {}, None
-            for side, levels in ((self._bids, event.bids), (self._asks, event.asks)):
+            for side, levels in ((self._bids, update.bids), (self._asks, update.asks)):
                 for price, quantity in levels:
                     if quantity:
                         side[price] = quantity
                     else:
                         side.pop(price, None)
-            self._seq = event.seq
+            self._seq = update.seq

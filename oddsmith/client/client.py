@@ -2,6 +2,7 @@
 
 from oddsmith.client import models
 from oddsmith.client.book import LiveBook
+from oddsmith.client.event_calls import EventCalls
 from oddsmith.client.feed import SILENCE_S, Subscription
 from oddsmith.client.markets import Markets
 from oddsmith.client.request import Request
@@ -12,7 +13,7 @@ from oddsmith.client.users import Users
 MIN_STREAM_WAIT_S = 5.0
 
 
-class Client(Trading, Markets, Users):
+class Client(Trading, Markets, EventCalls, Users):
     """A connection to one exchange, which threads may share.
 
     with Client("http://127.0.0.1:8000", key) as client:

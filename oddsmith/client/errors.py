@@ -95,6 +95,17 @@ class MarketNotClosed(Refused, code="MARKET_NOT_CLOSED"): ...
 class AlreadySettled(Refused, code="ALREADY_SETTLED"): ...
 
 
+class NotSettled(Refused, code="NOT_SETTLED"): ...
+
+
+class PartOfEvent(Refused, code="PART_OF_EVENT"):
+    """The market is an outcome of an event, which is run as one."""
+
+
+class Changed(Refused, code="CHANGED"):
+    """The `token` or `revision` is out of date: look again before deciding."""
+
+
 class OrderNotOpen(Refused, code="ORDER_NOT_OPEN"): ...
 
 

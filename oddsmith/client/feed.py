@@ -13,10 +13,10 @@ from websockets.sync.client import ClientConnection, connect
 
 from oddsmith.client import errors
 from oddsmith.client.errors import Refused
-from oddsmith.client.events import Event
 from oddsmith.client.retries import log, pause_s
 from oddsmith.client.sequence import Sequencer
 from oddsmith.client.transport import is_loopback
+from oddsmith.client.updates import AnyUpdate
 
 SILENCE_S = 11.0  # Two heartbeats, and a second's grace.
 OPEN_WAIT_S = 5.0
@@ -42,11 +42,11 @@ _decode = msgspec.json.Decoder(_Incoming).decode
 
 
 class Feed:
-    """Calls `on_event` from its thread, holding `changed`, which it notifies after."""
+    """Calls `on_update` from its thread, holding `changed`, which it notifies after."""
 
-    def __init__(self, subscription: Subscription, on_event: Callable[[Event], None]) -> None:
+    def __init__(self, subscription: Subscription, on_update: Callable[[AnyUpdate], None]) -> None:
         self.changed = threading.Condition()
-        self.sequencer = Sequencer(subscription.names, on_event)
+        self.sequencer = Sequencer(subscription.names, on_update)
         self.has_ended = False
         self._subscription = subscription
         self._failure: Exception | None = None

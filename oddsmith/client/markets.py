@@ -4,20 +4,23 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Unpack
 
-from msgspec.structs import replace
-
 from oddsmith.client import messages, models
-from oddsmith.client.base import FURTHER_PAGES, BaseClient
-from oddsmith.client.models import Amount, Market, Outcome, SettlementPreview
-from oddsmith.client.request import Repeat, Request
-from oddsmith.client.transport import NULL
+from oddsmith.client.base import BaseClient
+from oddsmith.client.models import Amount, Market, NamedOutcome, Number, SettlementPreview
+from oddsmith.client.questions import MARKET, whole_preview
+from oddsmith.client.request import Request
 
 
 class Markets(BaseClient):
     def markets(
-        self, *, status: models.MarketStatus | None = None, search: str | None = None
+        self,
+        *,
+        status: models.MarketStatus | None = None,
+        search: str | None = None,
+        tag: str | None = None,
+        event: str | None = None,
     ) -> Iterator[Market]:
-        return self._list("/v1/markets", Market, status=status, q=search)
+        return self._list("/v1/markets", Market, status=status, q=search, tag=tag, event=event)
 
     def market(self, market: str) -> Market:
         return self.send(Request("GET /v1/markets/{market}", Market, {"market": market}))
@@ -33,44 +36,87 @@ class Markets(BaseClient):
         path = "/v1/markets/{market}/candles"
         return self._list(path, models.Candle, market=market, interval=interval)
 
+    def market_revisions(self, market: str) -> Iterator[models.Revision]:
+        """The market as it stood before each edit since its first trade."""
+        return self._list("/v1/markets/{market}/revisions", models.Revision, market=market)
+
     def create_market(
         self, market: str, title: str, **terms: Unpack[messages.MarketTerms]
     ) -> Market:
         return self.send(messages.create_market(market, title, **terms))
 
     def edit_market(
-        self, market: str, title: str | None = None, **details: Unpack[messages.MarketDetails]
+        self,
+        market: str,
+        title: str | None = None,
+        *,
+        revision: int | None = None,
+        **details: Unpack[messages.MarketDetails],
     ) -> Market:
-        """`closes_at=None` removes the closing time, and `opens_at=None` opens the market now."""
-        given = {name: NULL if value is None else value for name, value in details.items()}
-        return self._change("EDIT_MARKET", market=market, title=title, **given)
+        """`closes_at=None` removes the closing time, and `opens_at=None` opens the market now.
+
+        With the `revision` that you read, it raises `Changed` if anyone has edited it since.
+        """
+        return self.send(MARKET.edit(market, revision, title=title, **details))
 
     def pause_market(self, market: str) -> Market:
-        return self._change("PAUSE_MARKET", market=market)
+        return self.send(MARKET.change("PAUSE", market))
 
     def resume_market(self, market: str, closes_at: datetime | None = None) -> Market:
-        return self._change("RESUME_MARKET", market=market, closes_at=closes_at)
+        return self.send(MARKET.change("RESUME", market, closes_at=closes_at))
 
     def close_market(self, market: str) -> Market:
-        return self._change("CLOSE_MARKET", market=market)
+        return self.send(MARKET.change("CLOSE", market))
+
+    def subsidize_market(
+        self,
+        market: str,
+        amount: Amount,
+        txn_id: str | None = None,
+        *,
+        chance: Number | None = None,
+    ) -> Market:
+        """Start a house or deepen it. A `chance` moves it there."""
+        return self.send(messages.subsidize_market(market, amount, txn_id, chance=chance))
 
     def preview_settlement(
-        self, market: str, outcome: Outcome | None = None, *, yes_value: Amount | None = None
+        self, market: str, outcome: NamedOutcome | None = None, *, yes_value: Amount | None = None
     ) -> SettlementPreview:
         """Who would be paid what. `items` has every holder."""
-        fields = {"market": market, "outcome": outcome, "yes_value": yes_value}
-        request = Request("PREVIEW_SETTLEMENT", SettlementPreview, fields)
-        page = self.send(request.having(limit=FURTHER_PAGES))
-        items = list(page.items)
-        while page.next:
-            page = self.send(request.having(limit=FURTHER_PAGES, cursor=page.next))
-            items += page.items
-        return replace(page, items=items)
+        return self._preview("SETTLEMENT", market=market, outcome=outcome, yes_value=yes_value)
 
     def settle_market(
-        self, market: str, outcome: Outcome | None = None, *, yes_value: Amount | None = None
+        self,
+        market: str,
+        outcome: NamedOutcome | None = None,
+        *,
+        yes_value: Amount | None = None,
+        note: str | None = None,
+        pay_at: datetime | None = None,
+        token: str | None = None,
     ) -> Market:
-        return self._change("SETTLE_MARKET", market=market, outcome=outcome, yes_value=yes_value)
+        """With a preview's `token`, it raises `Changed` if holdings have changed since."""
+        fields = {"outcome": outcome, "yes_value": yes_value, "note": note, "token": token}
+        return self.send(MARKET.rule("SETTLE", market, pay_at=pay_at, **fields))
 
-    def _change(self, name: str, **fields: object) -> Market:
-        return self.send(Request(name, Market, fields, Repeat.AGAIN))
+    def preview_correction(
+        self, market: str, outcome: NamedOutcome | None = None, *, yes_value: Amount | None = None
+    ) -> SettlementPreview:
+        """Who would gain and lose what by another result. Each `amount` is a difference."""
+        return self._preview("CORRECTION", market=market, outcome=outcome, yes_value=yes_value)
+
+    def correct_market(
+        self,
+        market: str,
+        outcome: NamedOutcome | None = None,
+        *,
+        yes_value: Amount | None = None,
+        note: str,
+        token: str | None = None,
+    ) -> Market:
+        """Leave everyone as if it had settled so at first."""
+        fields = {"outcome": outcome, "yes_value": yes_value, "note": note, "token": token}
+        return self.send(MARKET.rule("CORRECT", market, **fields))
+
+    def _preview(self, what: str, **fields: object) -> SettlementPreview:
+        return whole_preview(self.send, f"PREVIEW_{what}", SettlementPreview, **fields)

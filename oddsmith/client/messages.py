@@ -1,15 +1,15 @@
 """Messages for `Client.batch`. Each gets its id when it is made, so it can be sent again."""
 
-import secrets
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
-from decimal import Decimal
-from typing import Any, Literal, TypedDict, Unpack
+from datetime import datetime
+from typing import Literal, NotRequired, TypedDict, Unpack
 
-from oddsmith.client import models
+from oddsmith.client import models, recovery
 from oddsmith.client.errors import NotFound
-from oddsmith.client.models import Action, Amount, Order, OrderCancelled, OrderPlaced, Side
-from oddsmith.client.request import Repeat, Request, Send
+from oddsmith.client.models import Action, Amount, Number, Order, OrderCancelled, OrderPlaced, Side
+from oddsmith.client.questions import EVENT, MARKET
+from oddsmith.client.request import Repeat, Request, Send, given_or_new
 
 
 class OrderOptions(TypedDict, total=False):
@@ -29,27 +29,36 @@ class MarketDetails(TypedDict, total=False):
     resolution_source: str | None
     opens_at: datetime | None
     closes_at: datetime | None
+    tags: Sequence[str] | None
 
 
-class MarketTerms(MarketDetails, total=False):
+class Terms(MarketDetails, total=False):
     payout: Amount | None
     tick: Amount | None
     fee_rate: Amount | None
+    subsidy: Amount | None
 
 
-def given_or_new(retry_id: str | None) -> str:
-    return secrets.token_hex(16) if retry_id is None else retry_id
+class MarketTerms(Terms, total=False):
+    chance: Number | None
+
+
+class NewOutcome(TypedDict):
+    market: str
+    title: str
+    chance: NotRequired[Number | None]
+    below: NotRequired[Number | None]
 
 
 def order(
     action: Action,
     market: str,
     side: Side,
-    price: Amount | None,
-    quantity: int,
+    price: Amount | None = None,
+    quantity: int | None = None,
     **options: Unpack[OrderOptions],
 ) -> Request[OrderPlaced]:
-    """`price` is that of the side named. It may be None only with `type="market"`."""
+    """As `Client.buy` and `Client.sell`."""
     retry_id = given_or_new(options.get("client_order_id"))
     terms = {"action": action, "market": market, "side": side, "price": price, "quantity": quantity}
     fields = {**terms, **options, "client_order_id": retry_id}
@@ -80,7 +89,7 @@ def amend(
 
     def recover(send: Send) -> OrderPlaced | None:
         found = _look_up(send, order_id, client_order_id)
-        if found is None or not _has(found, changes):
+        if found is None or not recovery.has(found, changes):
             return None
         resting = found.quantity - found.filled if found.status == "open" else 0
         ending = (found.status, found.reason, found.client_order_id)
@@ -92,6 +101,14 @@ def amend(
 
 def cancel_all(market: str | None = None) -> Request[models.OrdersCancelled]:
     return Request("CANCEL_ALL", models.OrdersCancelled, {"market": market}, Repeat.AGAIN, True)
+
+
+def convert(
+    event: str, markets: Sequence[str], quantity: int, client_order_id: str | None = None
+) -> Request[models.Converted]:
+    retry_id = given_or_new(client_order_id)
+    fields = {"event": event, "markets": markets, "quantity": quantity, "client_order_id": retry_id}
+    return Request("CONVERT", models.Converted, fields, Repeat.ONCE, True, retry_id)
 
 
 def open_orders(market: str | None = None) -> Request[list[Order]]:
@@ -121,15 +138,29 @@ def withdraw_fees(amount: Amount, txn_id: str | None = None) -> Request[models.T
 
 
 def create_market(market: str, title: str, **terms: Unpack[MarketTerms]) -> Request[models.Market]:
-    fields = {"market": market, "title": title, **terms}
+    return MARKET.create(market, title=title, **terms)
 
-    def recover(send: Send) -> models.Market | None:
-        with suppress(NotFound):
-            found = send(Request("GET_MARKET", models.Market, {"market": market}))
-            return found if _has(found, fields) else None
-        return None
 
-    return Request("CREATE_MARKET", models.Market, fields, Repeat.ONCE, recover=recover)
+def create_event(
+    event: str, title: str, outcomes: Iterable[NewOutcome], **terms: Unpack[Terms]
+) -> Request[models.Event]:
+    return EVENT.create(event, title=title, outcomes=list(outcomes), **terms)
+
+
+def subsidize_market(
+    market: str, amount: Amount, txn_id: str | None = None, *, chance: Number | None = None
+) -> Request[models.Market]:
+    return MARKET.subsidize(market, txn_id, amount=amount, chance=chance)
+
+
+def subsidize_event(
+    event: str,
+    amount: Amount,
+    txn_id: str | None = None,
+    *,
+    chances: Mapping[str, Number] | None = None,
+) -> Request[models.Event]:
+    return EVENT.subsidize(event, txn_id, amount=amount, chances=chances)
 
 
 def _transfer(
@@ -149,18 +180,3 @@ def _look_up(send: Send, order_id: str | None, client_order_id: str | None) -> O
         route = "GET /v1/orders/{orderId}"
         return send(Request(route, Order, {"order_id": order_id}, is_for_user=True))
     return None
-
-
-def _has(found: models.Model, asked: dict[str, Any]) -> bool:
-    return all(
-        value is None or _is_same(getattr(found, name), value) for name, value in asked.items()
-    )
-
-
-def _is_same(held: object, asked: Any) -> bool:
-    with suppress(ArithmeticError, TypeError):  # Then it is no value that the exchange took.
-        if isinstance(held, Decimal):
-            return held == Decimal(str(asked))
-        if isinstance(held, datetime):
-            return bool(abs(held - asked) < timedelta(milliseconds=1))
-    return bool(held == asked)

@@ -1,11 +1,21 @@
 """One thing to ask of the exchange, and whether it is safe to ask twice."""
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Generic, Protocol, Self, TypeVar
 
+import msgspec
+
 T = TypeVar("T")
+
+# Stands for a JSON null, since None is a field left out.
+NULL = msgspec.Raw(b"null")
+
+
+def given_or_new(retry_id: str | None) -> str:
+    return secrets.token_hex(16) if retry_id is None else retry_id
 
 
 class Repeat(Enum):

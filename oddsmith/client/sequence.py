@@ -5,15 +5,15 @@ from typing import Any
 
 import msgspec
 
-from oddsmith.client import events
-from oddsmith.client.events import Event, Stale
+from oddsmith.client import updates
+from oddsmith.client.updates import AnyUpdate, Stale
 
 _SHAPES = {
-    "depth": events.DepthUpdate,
-    "trade": events.TradeUpdate,
-    "ticker": events.TickerUpdate,
-    "status": events.StatusUpdate,
-    "user": events.UserUpdate,
+    "depth": updates.DepthUpdate,
+    "trade": updates.TradeUpdate,
+    "ticker": updates.TickerUpdate,
+    "status": updates.StatusUpdate,
+    "user": updates.UserUpdate,
 }
 _DECODERS = {kind: msgspec.json.Decoder(shape, strict=False) for kind, shape in _SHAPES.items()}
 
@@ -27,8 +27,8 @@ _decode_header = msgspec.json.Decoder(_Header).decode
 
 
 class Sequencer:
-    def __init__(self, names: Sequence[str], on_event: Callable[[Event], None]) -> None:
-        self._names, self._on_event = names, on_event
+    def __init__(self, names: Sequence[str], on_update: Callable[[AnyUpdate], None]) -> None:
+        self._names, self._on_update = names, on_update
         self._seqs: dict[str, int] = {}  # Of the streams that are in step.
         self.wanted: set[str] = set()  # To subscribe to again, which brings a snapshot.
 
@@ -39,19 +39,19 @@ class Sequencer:
                 self._expect(stream, header.seq.get(stream))
         elif header.e == "gap":
             self._seqs[name] = header.seq
-            self._on_event(Stale(name, "the gateway missed messages"))
+            self._on_update(Stale(name, "the gateway missed messages"))
         elif decoder := _DECODERS.get(header.e):
             update: Any = decoder.decode(data)
             if update.snapshot or self._expect(name, update.seq - 1):
                 self._seqs[name] = update.seq
-                self._on_event(msgspec.structs.replace(update, stream=name))
+                self._on_update(msgspec.structs.replace(update, stream=name))
 
     def lose_all(self, reason: str) -> None:
         # A trade stream keeps its place, to tell afterwards whether anything was missed.
         self._seqs = {name: seq for name, seq in self._seqs.items() if _is_trades(name)}
         self.wanted.update(self._names)
         for name in self._names:
-            self._on_event(Stale(name, reason))
+            self._on_update(Stale(name, reason))
 
     def _expect(self, name: str, seq: int | None) -> bool:
         """Whether the stream can go on from `seq`."""
@@ -60,12 +60,12 @@ class Sequencer:
             if seq is not None:
                 self._seqs[name] = seq
                 if held not in (None, seq):
-                    self._on_event(Stale(name, "trades were missed"))
+                    self._on_update(Stale(name, "trades were missed"))
             return True
         if held is not None and held != seq:
             del self._seqs[name]
             self.wanted.add(name)
-            self._on_event(Stale(name, "messages were missed"))
+            self._on_update(Stale(name, "messages were missed"))
         return name in self._seqs
 
 

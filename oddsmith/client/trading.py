@@ -1,13 +1,13 @@
 """A trader's orders, account and history. Lists are iterators, newest first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, Unpack
 
 from oddsmith.client import messages, models
 from oddsmith.client.base import BaseClient
 from oddsmith.client.messages import OrderOptions
 from oddsmith.client.models import Amount, Order, OrderPlaced, Side
-from oddsmith.client.request import Repeat, Request
+from oddsmith.client.request import Repeat, Request, given_or_new
 
 
 class Trading(BaseClient):
@@ -15,11 +15,13 @@ class Trading(BaseClient):
         self,
         market: str,
         side: Side,
-        price: Amount | None,
-        quantity: int,
+        price: Amount | None = None,
+        quantity: int | None = None,
         **options: Unpack[OrderOptions],
     ) -> OrderPlaced:
-        """`price` is that of the side named. It may be None only with `type="market"`."""
+        """`price` is that of the side named. With `type="market"` it may be left out, and so may
+        `quantity` if there is a `max_cost`: the order is then for as many as that buys.
+        """
         return self.send(messages.order("buy", market, side, price, quantity, **options))
 
     def sell(
@@ -33,6 +35,12 @@ class Trading(BaseClient):
         """Offer contracts that you hold."""
         return self.send(messages.order("sell", market, side, price, quantity, **options))
 
+    def convert(
+        self, event: str, markets: Sequence[str], quantity: int, client_order_id: str | None = None
+    ) -> models.Converted:
+        """Give up `quantity` NO in each of `markets`, for cash and YES in the other outcomes."""
+        return self.send(messages.convert(event, markets, quantity, client_order_id))
+
     def initiate(
         self,
         market: str,
@@ -42,7 +50,7 @@ class Trading(BaseClient):
         client_order_id: str | None = None,
     ) -> str:
         """Queue a limit order, even with no matcher running. Returns its `client_order_id`."""
-        retry_id = messages.given_or_new(client_order_id)
+        retry_id = given_or_new(client_order_id)
         terms = {
             "event_id": market,
             "offer_type": offer,

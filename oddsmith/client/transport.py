@@ -15,8 +15,6 @@ from oddsmith.client.request import Repeat, Request
 
 # After these, not one byte of the request has left.
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
-# Stands for a JSON null, since None is a field left out.
-NULL = msgspec.Raw(b"null")
 
 
 class _Item(msgspec.Struct):
@@ -106,6 +104,7 @@ class Transport:
 
 
 def _data(request: Request[Any]) -> dict[str, Any]:
+    """Only the names of fields are respelt. The keys within one may be market ids."""
     return {
         name if name in request.verbatim else _camel(name): value
         for name, value in request.fields.items()

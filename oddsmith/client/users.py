@@ -59,6 +59,10 @@ class Users(BaseClient):
     def withdraw(self, user_id: str, amount: Amount, txn_id: str | None = None) -> Transferred:
         return self.send(messages.withdraw(user_id, amount, txn_id))
 
+    def overdrawn(self) -> Iterator[models.Debt]:
+        """Users whom a refund or a correction has left below zero, in order of id."""
+        return self._list("/v1/overdrawn", models.Debt)
+
     def fees(self) -> models.Fees:
         return self.send(Request("GET /v1/fees", models.Fees))
 

@@ -1,10 +1,14 @@
+import os
 from contextlib import ExitStack
 
 import pytest
+from click.testing import CliRunner
 
 from oddsmith import Client
+from oddsmith.cli import main
 from oddsmith.folder import DataFolder
-from tests.oddsmith.commands import oddsmith
+from tests.harness import unique
+from tests.oddsmith.commands import environment, oddsmith
 from tests.oddsmith.faulty_proxy import FaultyProxy
 
 
@@ -32,6 +36,16 @@ def new_trader(exchange, connect):
 
 
 @pytest.fixture
+def event(operator):
+    """A new event with a house, whose outcomes are Red, Blue and Green."""
+    name = unique("vote")
+    outcomes = [
+        {"market": f"{name}_{title.lower()}", "title": title} for title in ("Red", "Blue", "Green")
+    ]
+    return operator.create_event(name, f"Who wins {name}?", outcomes, subsidy=1000)
+
+
+@pytest.fixture
 def proxy(exchange):
     with FaultyProxy(exchange) as running:
         yield running
@@ -56,3 +70,16 @@ def run(local_folder):
         return done
 
     return run
+
+
+@pytest.fixture
+def call(local_folder):
+    """As `run`, but within this process, which is much quicker."""
+    runner = CliRunner(env=dict.fromkeys(os.environ) | environment(local_folder))
+
+    def call(*args, code=0, stdin=""):
+        done = runner.invoke(main, list(map(str, args)), stdin, catch_exceptions=False)
+        assert done.exit_code == code, done.output
+        return done
+
+    return call

@@ -7,10 +7,12 @@ from typing import get_args
 import pytest
 
 from engine.errors import Code
-from engine.public import replies
+from engine.public import listings, replies
+from engine.rules import previews
 from oddsmith import Client
 from oddsmith.client import errors, messages, models
 from oddsmith.client.request import Request
+from persistence.reads import history
 from tests.harness import unique
 
 SERVER = {"app", "tasks", "persistence", "engine", "flask", "celery", "sqlalchemy", "redis"}
@@ -37,13 +39,14 @@ def test_each_error_code_has_an_exception_of_its_own():
 
 
 def test_the_models_have_every_field_that_the_exchange_sends():
-    shared = [
-        name for name in vars(replies) if hasattr(vars(models).get(name), "__struct_fields__")
-    ]
-    assert {"Order", "Market", "Fill"} <= set(shared)
+    sent = {**vars(history), **vars(previews), **vars(replies), **vars(listings)}
+    sent = {
+        name: kind for name, kind in sent.items() if replies.Payload in getattr(kind, "__mro__", ())
+    }
+    shared = [name for name in sent if hasattr(vars(models).get(name), "__struct_fields__")]
+    assert {"Order", "Market", "Event", "EventPreview", "StatementLine"} <= set(shared)
     for name in shared:
-        sent, read = (set(getattr(side, name).__struct_fields__) for side in (replies, models))
-        assert sent == read, name
+        assert set(sent[name].__struct_fields__) == set(vars(models)[name].__struct_fields__), name
 
 
 def test_a_trade_shows_in_exact_decimals_everywhere(operator, new_trader):
