@@ -16,6 +16,7 @@ _COMMANDS = {
         "buy": "Buy YES or NO contracts.",
         "sell": "Sell contracts that you hold.",
         "cancel": "Cancel some or all of your open orders.",
+        "convert": "Turn NO in some of an event's outcomes into cash, and YES in the rest.",
         "book": "Show a market's order book, once or live.",
     },
     ("See your account", "account"): {
@@ -24,10 +25,13 @@ _COMMANDS = {
         "history": "List or export your trades or your statement.",
     },
     ("Run markets", "markets"): {
-        "markets": "List, create, import, pause, close and settle markets.",
+        "markets": "List, create, import, subsidize, settle and correct markets.",
+    },
+    ("Run events", "events"): {
+        "events": "The same for questions with several outcomes, of which one wins.",
     },
     ("Look after users", "users"): {
-        "users": "List, create and suspend users, and give them keys.",
+        "users": "List, create and suspend users, give them keys, and see who owes.",
         "deposit": "Add to a user's cash.",
         "withdraw": "Take from a user's cash.",
     },

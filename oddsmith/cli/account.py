@@ -12,8 +12,8 @@ from oddsmith.cli.options import csv_option, limit_option, market_option
 from oddsmith.cli.output import spell
 from oddsmith.client import Client
 from oddsmith.client.errors import Temporary
-from oddsmith.client.models import Account, Market, OrderStatus, Position
-from oddsmith.client.request import Request
+from oddsmith.client.models import Account, OrderStatus, Position
+from oddsmith.client.questions import MARKET
 
 
 def _profit(position: Position) -> Decimal:
@@ -60,6 +60,7 @@ _STATEMENT = {
     "Quantity": "quantity",
     "Trade": "trade_id",
     "Transfer": "txn_id",
+    "Event": "event",
 }
 
 
@@ -96,6 +97,8 @@ def portfolio(client: Client, as_json: bool) -> None:
         return
     cash = f"{spell(account.available)} available, {spell(account.locked)} locked"
     click.echo(f"{spell(account.user_id)} has {cash}.")
+    if account.available < 0:
+        click.echo("A refund or a correction took it below zero: no buys or withdrawals until 0.")
     if account.positions:
         output.print_table(account.positions, _POSITIONS)
     if settled:
@@ -127,7 +130,12 @@ def history(client: Client, what: str, market: str | None, **form: Any) -> None:
     if what == "trades":
         output.print_list(client.fills(market), _FILLS, **form)
     else:
-        if market is not None:  # The filter below is ours, so ask whether the market exists.
-            market = client.send(Request("GET_MARKET", Market, {"market": market})).market
-        lines = (line for line in client.statement() if market in (None, line.market))
+        lines = client.statement()
+        if market is not None:  # A set or a conversion concerns all of an event's markets.
+            event = client.send(MARKET.get(market)).event
+            lines = (
+                line
+                for line in lines
+                if line.market == market or (event and not line.market and line.event == event)
+            )
         output.print_list(lines, _STATEMENT, **form)

@@ -1,5 +1,6 @@
 """`oddsmith markets import`."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -7,27 +8,38 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import click
 
-from oddsmith.cli import output
+from oddsmith.cli import describing, output
 from oddsmith.cli.connection import connected
-from oddsmith.client import Client, messages
+from oddsmith.client import Client
 from oddsmith.client.errors import Invalid, OddsmithError, OutcomeUnknown
-from oddsmith.client.models import Market
 from oddsmith.sheets.cells import Conventions
 from oddsmith.sheets.table import BadLine, Ignored, decode
 
 if TYPE_CHECKING:
-    from oddsmith.sheets.markets import NewMarket
+    from oddsmith.sheets.markets import MarketSheet
+    from oddsmith.sheets.trial import Creation
 
-# With the longest texts, so many still fit in one request.
+# With the longest texts, so many still fit in one request, as does the largest event.
 MARKETS_IN_A_BATCH = 25
 
-_COLUMNS = {
+_MARKETS: output.Columns = {
     "Market": "market",
+    "Event": "event",
+    "Subsidy": lambda market: None if market.event else market.subsidy,
+    "Chance": lambda market: describing.percent(market.chance),
+    "Below": "below",
     "Payout": "payout",
     "Tick": "tick",
     "Fee rate": "fee_rate",
     "Opens": "opens_at",
     "Closes": "closes_at",
+    "Tags": "tags",
+    "Title": "title",
+}
+_EVENTS: output.Columns = {
+    "Event": "event",
+    "Outcomes": lambda event: len(event.markets),
+    "Subsidy": "subsidy",
     "Title": "title",
 }
 
@@ -42,7 +54,7 @@ def _read_zone(_: click.Context, __: click.Parameter, name: str | None) -> ZoneI
 @click.command("import")
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--dry-run", is_flag=True, help="Check and show the markets, and create none.")
-@click.option("--skip-existing", is_flag=True, help="Pass over rows whose market exists.")
+@click.option("--skip-existing", is_flag=True, help="Pass over markets and events that exist.")
 @click.option("--ignore-column", multiple=True, metavar="NAME", help="May be repeated.")
 @click.option("--ignore-unknown-columns", is_flag=True, help="Pass over all that are not known.")
 @click.option("--timezone", "zone", callback=_read_zone, help="Of times that name no zone.")
@@ -63,29 +75,58 @@ def import_markets(
     as_json: bool,
     **spelling: Any,
 ) -> None:
-    """Create markets from a CSV file, if every row is right.
+    """Create markets and events from a CSV file, if every row is right.
 
-    The columns are market and title, and optionally description, resolution source, payout,
-    tick, fee rate, opens at and closes at.
+    The columns are market and title, and optionally subsidy, chance (35% or 0.35), tags,
+    description, resolution source, payout, tick, fee rate, opens at and closes at.
+
+    Rows with the same event, which is its question or its id, are its outcomes. They share one
+    subsidy, and may have an event title and, for ranges, an upper bound in below.
     """
     from oddsmith.sheets.markets import MarketSheet  # It loads the server's rules, which is slow.
 
     conventions = Conventions(time_of_day=time_of_day.time() if time_of_day else None, **spelling)
     ignored = Ignored(ignore_column, ignore_unknown_columns)
-    existing = (market.market for market in client.markets())
+    existing = {market.market: market.event for market in client.markets()}
     sheet = MarketSheet(_read(file, encoding), conventions, ignored, existing, skip_existing)
     if sheet.problems:
         raise _refusal(file, sheet.problems)
-    for heading in sheet.unread_columns:
-        click.echo(f"The column {heading!r} is not read.", err=True)
+    for notice in _notices(sheet):
+        click.echo(notice, err=True)
     if not dry_run:
-        _create(client, sheet.markets)
-    if not as_json:
-        output.print_table(sheet.markets, _COLUMNS)
-    result = {"created": not dry_run, "markets": sheet.markets, "skipped": sheet.skipped}
-    sentence = f"Markets {'that would be ' if dry_run else ''}created: {len(sheet.markets)}."
-    skipped = f" Skipped, as they exist: {len(sheet.skipped)}." if sheet.skipped else ""
-    output.report(result, as_json, sentence + skipped)
+        _create(client, sheet.creations)
+    if as_json:
+        made = {"markets": sheet.markets, "events": sheet.events}
+        output.print_json({"created": not dry_run, **made, "skipped": sheet.skipped})
+    else:
+        _show(sheet, dry_run)
+
+
+def _notices(sheet: "MarketSheet") -> Iterator[str]:
+    for heading in sheet.unread_columns:
+        yield f"The column {heading!r} is not read."
+    for creation in sheet.creations:
+        if creation.markets[0].chance and not creation.subsidy:
+            yield f"The {creation.name} has no subsidy, so no house will quote its chance."
+        if creation.event and creation.event.title == creation.event.event:
+            yield f"The {creation.name} has its id for a title; a column 'event title' gives one."
+
+
+def _show(sheet: "MarketSheet", dry_run: bool) -> None:
+    if sheet.markets:
+        output.print_table(sheet.markets, _MARKETS, spare=("Tags", "Event"))
+    if sheet.events:
+        click.echo()
+        output.print_table(sheet.events, _EVENTS)
+    counts = {
+        "Events among them": len(sheet.events),
+        "Subsidies in all": sum(creation.subsidy for creation in sheet.creations),
+        "Skipped, as they exist": len(sheet.skipped),
+    }
+    click.echo(
+        f"Markets {'that would be ' if dry_run else ''}created: {len(sheet.markets)}."
+        + "".join(f" {label}: {output.spell(count)}." for label, count in counts.items() if count)
+    )
 
 
 def _read(file: Path, encoding: str) -> str:
@@ -103,21 +144,34 @@ def _refusal(file: Path, problems: dict[int, list[str]]) -> Invalid:
     return Invalid("\n".join([f"no market was created from {file}", *lines]), by_line)
 
 
-def _create(client: Client, markets: "list[NewMarket]") -> None:
-    created = 0
+def _create(client: Client, creations: "list[Creation]") -> None:
+    created, total = 0, sum(len(creation.markets) for creation in creations)
     try:
-        for start in range(0, len(markets), MARKETS_IN_A_BATCH):
-            batch = markets[start : start + MARKETS_IN_A_BATCH]
-            results = client.batch(messages.create_market(**row.terms()) for row in batch)
-            created += sum(isinstance(result, Market) for result in results)
-            for row, result in zip(batch, results, strict=True):
+        for batch in _batches(creations):
+            results = client.batch(creation.request for creation in batch)
+            failures = []
+            for creation, result in zip(batch, results, strict=True):
                 if isinstance(result, OddsmithError):
-                    result.message = f"market {row.market}: {result.message}"
-                    raise result
+                    result.message = f"{creation.name}: {result.message}"
+                    failures.append(result)
+                else:
+                    created += len(creation.markets)
+            if failures:
+                raise failures[0]
     except OddsmithError as error:
         if created or isinstance(error, OutcomeUnknown):
             error.message += (
-                f"\n{created} of {len(markets)} are known to be created; "
+                f"\n{created} of {total} markets are known to be created; "
                 "run it again with --skip-existing for the rest"
             )
         raise
+
+
+def _batches(creations: "list[Creation]") -> "Iterator[list[Creation]]":
+    batch: list[Creation] = []
+    for creation in creations:
+        if batch and sum(len(each.markets) for each in (*batch, creation)) > MARKETS_IN_A_BATCH:
+            yield batch
+            batch = []
+        batch.append(creation)
+    yield batch

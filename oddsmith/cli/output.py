@@ -19,6 +19,7 @@ from oddsmith.sheets.export import write_csv
 
 TABLE_ROWS = 50
 PIPE_WIDTH = 10_000
+WIDEST = 32  # A longer cell may as well be folded.
 
 # Control characters, and those that reorder or break a line.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,6 +39,8 @@ def spell(value: object) -> str:
         return f"{value:%Y-%m-%d %H:%M:%S}Z"
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(spell, value))
     return "" if value is None else harmless(str(value))
 
 
@@ -67,8 +70,16 @@ def report(result: object, as_json: bool, sentence: str) -> None:
         click.echo(harmless(sentence))
 
 
-def print_table(items: Iterable[Any], columns: Columns) -> None:
-    console().print(table(columns, [_row(item, columns) for item in items]))
+def print_table(items: Iterable[Any], columns: Columns, spare: Sequence[str] = ()) -> None:
+    """A terminal that is too narrow loses the empty columns, and then the `spare` ones in order."""
+    listed, screen = list(items), console()
+    cells = {heading: [_cell(item, pick) for item in listed] for heading, pick in columns.items()}
+    texts = {heading: list(map(spell, values)) for heading, values in cells.items()}
+    widths = {heading: min(max(map(len, [heading, *texts[heading]])), WIDEST) for heading in texts}
+    for heading in (*(name for name in texts if listed and not any(texts[name])), *spare):
+        if sum(widths[shown] + 2 for shown in cells) > screen.width:
+            cells.pop(heading, None)
+    screen.print(table(cells, list(zip(*cells.values(), strict=True))))
 
 
 def print_list(
@@ -77,6 +88,7 @@ def print_list(
     as_json: bool,
     limit: int | None = None,
     as_csv: bool = False,
+    spare: Sequence[str] = (),
 ) -> None:
     if as_json and as_csv:
         raise click.UsageError("choose --json or --csv, not both")
@@ -89,10 +101,14 @@ def print_list(
     elif as_csv:
         write_csv(sys.stdout, list(columns), (_row(item, columns) for item in shown))
     else:
-        print_table(shown, columns)
+        print_table(shown, columns, spare)
         if next(rest, None) is not None:
             click.echo(f"These are the first {limit}; --limit 0 shows all.", err=True)
 
 
 def _row(item: object, columns: Columns) -> list[object]:
-    return [pick(item) if callable(pick) else getattr(item, pick) for pick in columns.values()]
+    return [_cell(item, pick) for pick in columns.values()]
+
+
+def _cell(item: object, pick: str | Callable[[Any], object]) -> object:
+    return pick(item) if callable(pick) else getattr(item, pick)

@@ -14,6 +14,7 @@ from oddsmith.cli import output
 from oddsmith.cli.connection import connected
 from oddsmith.cli.options import market_option, time_option, together
 from oddsmith.cli.output import spell
+from oddsmith.cli.values import market_of
 from oddsmith.client import Client, LiveBook, messages
 from oddsmith.client.errors import StaleBook
 from oddsmith.client.models import Action, Depth, OrderPlaced, Side, TimeInForce
@@ -23,7 +24,7 @@ REDRAW_S = 0.1
 _order_options = together(
     click.argument("market"),
     click.argument("side", type=click.Choice(get_args(Side), case_sensitive=False)),
-    click.argument("quantity", type=int),
+    click.argument("quantity", type=int, required=False),
     click.option("--price", help="Of the side named. With --at-market, the worst to accept."),
     click.option("--at-market", is_flag=True, help="Take what the book offers, and never rest."),
     click.option("--time-in-force", type=click.Choice(get_args(TimeInForce), case_sensitive=False)),
@@ -35,10 +36,20 @@ _order_options = together(
 
 @click.command()
 @_order_options
-@click.option("--max-cost", help="The most to spend with --at-market, fee included.")
+@click.option(
+    "--spend",
+    "--max-cost",
+    "max_cost",
+    metavar="AMOUNT",
+    help="The most to spend at market, fee included. With no QUANTITY, buy as many as that buys.",
+)
 @connected(for_user=True)
 def buy(client: Client, /, **options: Any) -> None:
-    """For example: oddsmith buy rain yes 10 --price 6.5"""
+    """For example: oddsmith buy rain yes 10 --price 6.5, or oddsmith buy rain yes --spend 50"""
+    if options["quantity"] is None:
+        if options["max_cost"] is None:
+            raise click.UsageError("give a QUANTITY, or an amount with --spend")
+        options["at_market"] = True
     _place(client, "buy", **options)
 
 
@@ -47,6 +58,8 @@ def buy(client: Client, /, **options: Any) -> None:
 @connected(for_user=True)
 def sell(client: Client, /, **options: Any) -> None:
     """For example: oddsmith sell rain yes 10 --price 7"""
+    if options["quantity"] is None:
+        raise click.UsageError("give a QUANTITY")
     _place(client, "sell", **options)
 
 
@@ -79,6 +92,28 @@ def cancel(
 
 
 @click.command()
+@click.argument("event")
+@click.argument("quantity", type=int)
+@click.argument("outcomes", nargs=-1, required=True, metavar="OUTCOME...")
+@click.option("--client-order-id", help="Makes it safe to run the command again.")
+@connected(for_user=True)
+def convert(client: Client, event: str, outcomes: list[str], as_json: bool, **terms: Any) -> None:
+    """You give up QUANTITY NO in each outcome named, by its title or market. What you get pays
+    the same whichever wins. For example: oddsmith convert vote 10 Red Blue
+    """
+    found = client.event(event)
+    done = client.convert(event, [market_of(found, outcome) for outcome in outcomes], **terms)
+    others = ", ".join(each.market for each in found.markets if each.market not in done.markets)
+    output.report(
+        done,
+        as_json,
+        f"{'Had already converted' if done.duplicate else 'Converted'} {done.quantity} NO in "
+        f"{', '.join(done.markets)} to {spell(done.amount)} in cash"
+        f"{f' and {done.quantity} YES in {others}' if others else ''}.",
+    )
+
+
+@click.command()
 @click.argument("market")
 @click.option("--levels", type=click.IntRange(1), default=10, show_default=True)
 @click.option("--live", is_flag=True, help="Follow it until Ctrl-C. With --json, a line a change.")
@@ -102,6 +137,9 @@ def _place(client: Client, action: Action, at_market: bool, as_json: bool, **ter
     if placed.fills and not as_json:
         columns = {"Trade": "trade_id", "Price": "price", "Quantity": "qty", "Fee": "fee"}
         output.print_table(placed.fills, columns)
+        value = sum(fill.price * fill.qty for fill in placed.fills)
+        fees = sum(fill.fee for fill in placed.fills)
+        click.echo(f"In all: {spell(value)}{f', and {spell(fees)} in fees' if fees else ''}.")
 
 
 def _describe(placed: OrderPlaced) -> str:

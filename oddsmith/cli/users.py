@@ -6,7 +6,7 @@ import click
 
 from oddsmith.cli import output
 from oddsmith.cli.connection import connected
-from oddsmith.cli.options import limit_option, together
+from oddsmith.cli.options import csv_option, limit_option, together
 from oddsmith.cli.output import spell
 from oddsmith.client import Client
 from oddsmith.client.models import Transferred, UserRole
@@ -34,6 +34,15 @@ def users() -> None:
 def list_users(client: Client, search: str | None, **form: Any) -> None:
     """List users, newest first."""
     output.print_list(client.users(search), _USERS, **form)
+
+
+@users.command()
+@limit_option
+@csv_option
+@connected()
+def overdrawn(client: Client, **form: Any) -> None:
+    """List users whom a refund or a correction has left below zero."""
+    output.print_list(client.overdrawn(), {"User": "user_id", "Available": "available"}, **form)
 
 
 @users.command()

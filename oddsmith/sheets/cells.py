@@ -45,6 +45,22 @@ def read_rate(text: str, conventions: Conventions) -> Decimal:
     return number / 100 if text.endswith("%") else number
 
 
+def read_chance(text: str) -> Decimal:
+    """35% or 0.35. A chance has no thousands, so a comma in it is the decimal mark."""
+    try:
+        chance = read_rate(text.replace(",", "."), Conventions(decimal="point"))
+    except ValueError:
+        raise ValueError("is not a chance; write it like 35% or 0.35") from None
+    if 1 <= chance < 100 and not text.endswith("%"):
+        meant = f"{chance.normalize():f}% or {(chance / 100).normalize():f}"
+        raise ValueError(f"is ambiguous; if it is a percentage, write {meant}")
+    return chance
+
+
+def read_tags(text: str) -> list[str]:
+    return [tag for part in re.split(r"[,;|\n]", text) if (tag := part.strip())]
+
+
 def read_time(text: str, conventions: Conventions) -> datetime:
     text = _WEEKDAY.sub("", text.lower())
     clock = _CLOCK.search(text)
@@ -62,7 +78,7 @@ def read_time(text: str, conventions: Conventions) -> datetime:
 
 
 def _read_number(text: str, conventions: Conventions) -> Decimal:
-    readings = {}
+    readings, text = {}, text.replace("\N{MINUS SIGN}", "-")
     for name, pattern in _NUMBERS.items():
         if conventions.decimal in (None, name) and (found := pattern.fullmatch(text)):
             whole = re.sub(r"[^\d+-]", "", found["whole"])

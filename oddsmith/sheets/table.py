@@ -29,6 +29,8 @@ class Layout(NamedTuple):
     columns: Mapping[str, str]  # The column that each folded heading stands for.
     required: Collection[str]
     free_text: Collection[str]  # Those whose cells may hold a comma, unlike an id.
+    instead: Collection[Collection[str]] = ()  # Sets of columns that do in place of `required`.
+    percentages: Collection[str] = ()  # Those whose heading may hold the % for all their cells.
 
 
 class Ignored(NamedTuple):
@@ -91,10 +93,13 @@ def read_table(text: str, layout: Layout, ignored: Ignored) -> Table:
         if record.line > header.line and any(record.cells) and record.cells != header.cells
     ]
     names = _name_columns(header, records, layout, ignored)
+    in_percent = {name for name, cell in zip(names, header.cells, strict=True) if "%" in cell}
     rows = []
     for record in records:
         named = {
-            name: cell for name, cell in zip(names, record.cells, strict=False) if name and cell
+            name: f"{cell.removesuffix('%')}%" if name in in_percent else cell
+            for name, cell in zip(names, record.cells, strict=False)
+            if name and cell
         }
         problem = _surplus(record, header, names, layout) or _cut(record, header, names, layout)
         rows.append(Row(record.line, named, problem))
@@ -113,7 +118,7 @@ def _name_columns(
     for index, (heading, name) in enumerate(zip(header.cells, names, strict=True)):
         if name and names.count(name) > 1:
             raise BadLine(header.line, f"more than one column stands for {name}; keep one")
-        if name and "%" in heading:
+        if name and "%" in heading and name not in layout.percentages:
             advice = "take the % out of the heading and put one after each value"
             raise BadLine(header.line, f"the column {heading!r} could be misread; {advice}")
         if heading and not name and fold(heading) not in skipped:
@@ -180,7 +185,7 @@ def _find_header(text: str, layout: Layout) -> _Record:
             for record in islice(_records(text, separator), MAX_ROWS_ABOVE_HEADER):
                 keys = filter(layout.columns.__contains__, map(fold, record.cells))
                 found = {layout.columns[key] for key in keys}
-                if found.issuperset(layout.required):
+                if any(map(found.issuperset, (layout.required, *layout.instead))):
                     return record
                 if len(found) > len(known):
                     nearest, known = record, found

@@ -38,6 +38,11 @@ def oddsmith(*args, env=None, stdin="", timeout=120, cwd=None, program=PROGRAM):
     )
 
 
+def rows(done):
+    """What a command printed, as the words of each line."""
+    return [line.split() for line in done.stdout.splitlines()]
+
+
 class Up:
     """`oddsmith up`, running for the length of a with block."""
 

@@ -11,12 +11,8 @@ import pytest
 from oddsmith.cli.output import spell
 from oddsmith.sheets.export import write_csv
 from tests.harness import ok, unique
-from tests.oddsmith.commands import PROGRAM, environment, oddsmith
+from tests.oddsmith.commands import PROGRAM, environment, oddsmith, rows
 from tests.oddsmith.faulty_proxy import is_unavailable, runs_and_times_out
-
-
-def rows(done):
-    return [line.split() for line in done.stdout.splitlines()]
 
 
 def test_an_operator_sets_up_a_user_who_then_trades_from_elsewhere(exchange, run):
@@ -43,7 +39,7 @@ def test_settling_shows_the_payouts_and_asks_first(run, operator, new_trader, ma
     run("markets", "close", market)
 
     declined = run("markets", "settle", market, "yes", stdin="n\n", code=1)
-    assert [ann.user_id, "3", "0", "30"] in rows(declined)
+    assert [ann.user_id, "3", "0", "30", "12", "1012"] in rows(declined)
     run("markets", "settle", market, "yes", "--json", code=2)
     assert operator.market(market).status == "closed"
     run("markets", "settle", market, "yes", stdin="y\n")

@@ -59,7 +59,7 @@ def test_every_bad_row_is_named_and_no_market_is_created(run, operator, market, 
 
 def test_the_example_file_is_right():
     sheet = MarketSheet(EXAMPLE.read_text("utf-8"), Conventions())
-    assert (len(sheet.markets), sheet.problems) == (3, {})
+    assert (len(sheet.markets), len(sheet.events), sheet.problems) == (9, 2, {})
 
 
 @pytest.mark.parametrize(
