@@ -1,4 +1,4 @@
-"""`oddsmith up --demo`: play money, open sign-up, a few markets, and bots that trade on them."""
+"""`oddsmith up --demo`: play money, open sign-up, markets with a house, and bots that bet."""
 
 from collections.abc import Mapping
 

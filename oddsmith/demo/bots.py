@@ -1,75 +1,69 @@
-"""The demo's markets and bots: `python -m oddsmith.demo.bots URL`. They use only the public API."""
+"""The demo's traders: `python -m oddsmith.demo.bots URL`. They use only the public API.
+
+Each has a steady belief of its own about every market, and bets a little whenever the price is far
+enough from it. So prices stir without drifting, and a person's bet moves them for a while.
+"""
 
 import random
 import sys
 import time
 from contextlib import ExitStack, suppress
 from decimal import Decimal
-from itertools import cycle
+from itertools import count
+from math import exp, log
 
-from oddsmith.client import Client, errors, messages
+from oddsmith.client import Client, errors
 from oddsmith.client.models import Side
+from oddsmith.demo import catalog
 from persistence.settings import Settings
 from tasks.monitoring import pulse
 
-# Each market's question, and the chance that the bots first give it, in percent.
-MARKETS = {
-    "moon-landing": ("Will people walk on the Moon again before 2032?", 58),
-    "warmest-year": ("Will next year be the warmest on record?", 37),
-    "fusion-power": ("Will a fusion plant sell power to a grid before 2035?", 19),
-    "marathon-record": ("Will the marathon world record fall next year?", 44),
-    "largest-prime": ("Will a new largest known prime be found within two years?", 71),
-}
-DESCRIPTION = "A demo market. The money is play money, and bots make the prices."
-BOTS = ("maker-bot", "taker-bot")
+BOTS = ("amber-bot", "jade-bot", "slate-bot")
 BOT_CASH = 10_000_000
-QUOTE_LEVELS = 6
-WARM_UP_STEPS = 30
-PAUSE_S = 0.7
+LARGEST_BET = 12
+# In log odds: how far beliefs are from the opening chance, and one look's view from the belief.
+DISAGREEMENT = 0.15
+DOUBT = 0.15
+# Holding this many contracts takes 1 off the log odds at which a bot wants more. Without that,
+# two that disagree would bet against each other until their cash ran out.
+APPETITE = 1000
+WARM_UP_LOOKS = 150
+PAUSE_S = 1.0
 
 
-def set_up(operator: Client) -> list[str]:
-    """Make whatever is missing. Returns a new key for each bot."""
-    for market, (title, _) in MARKETS.items():
-        with suppress(errors.AlreadyExists):
-            operator.create_market(market, title, description=DESCRIPTION, fee_rate="0.02")
-    keys = []
-    for bot in BOTS:
-        with suppress(errors.AlreadyExists):
-            operator.create_user(bot)
-        operator.deposit(bot, BOT_CASH, txn_id=f"demo {bot}")
-        as_bot = operator.as_user(bot)
-        for old in list(as_bot.list_keys()):
-            as_bot.revoke_key(old.key_id)
-        keys.append(as_bot.create_key("demo").api_key)
-    return keys
+class Bot:
+    def __init__(self, name: str, client: Client) -> None:
+        self._client = client
+        # Seeded by name, so that a restart changes nobody's mind.
+        self._beliefs = {
+            market: log(chance / (1 - chance))
+            + random.Random(f"{name} {market}").gauss(0, DISAGREEMENT)
+            for market, chance in catalog.opening_chances().items()
+        }
+
+    def look_at(self, name: str) -> None:
+        """Buy a few of whichever side is on offer for less than it seems worth."""
+        market, positions = self._client.market(name), self._client.account().positions
+        if market.status != "open" or market.chance is None:
+            return
+        held = sum(each.yes - each.no for each in positions if each.market == name)
+        log_odds = random.gauss(self._beliefs[name], DOUBT) - held / APPETITE
+        view = Decimal(1 / (1 + exp(-log_odds)))
+        side: Side = "yes" if view > market.chance else "no"
+        worth = market.payout * (view if side == "yes" else 1 - view)
+        if limit := worth // market.tick * market.tick:
+            self._client.buy(name, side, limit, random.randint(1, LARGEST_BET), time_in_force="ioc")
 
 
-def step(maker: Client, taker: Client, market: str, percent: int) -> None:
-    """Quote both sides around the chance, and take a little from one of them."""
-    chances: dict[Side, int] = {"yes": percent, "no": 100 - percent}
-    quotes = [
-        messages.order(
-            "buy", market, side, Decimal(chance - level) / 10, random.randint(8, 30) * level
-        )
-        for side, chance in chances.items()
-        for level in range(1, QUOTE_LEVELS + 1)
-    ]
-    maker.batch([messages.cancel_all(market), *quotes])
-    side = random.choice(list(chances))
-    with suppress(errors.Refused):  # The operator may have paused or closed the market.
-        taker.buy(
-            market,
-            side,
-            Decimal(chances[side] + 2) / 10,
-            random.randint(1, 25),
-            time_in_force="ioc",
-        )
-
-
-def wander(percent: int, home: int) -> int:
-    pulled = percent + random.gauss((home - percent) / 10, 0.6)
-    return max(QUOTE_LEVELS + 1, min(round(pulled), 99 - QUOTE_LEVELS))
+def enrol(operator: Client, bot: str) -> str:
+    """Make and fund the bot's user if need be. Returns a new key, which replaces its others."""
+    with suppress(errors.AlreadyExists):
+        operator.create_user(bot)
+    operator.deposit(bot, BOT_CASH, txn_id=f"demo {bot}")
+    as_bot = operator.as_user(bot)
+    for old in list(as_bot.list_keys()):
+        as_bot.revoke_key(old.key_id)
+    return as_bot.create_key("demo").api_key
 
 
 def main(url: str) -> None:
@@ -78,13 +72,14 @@ def main(url: str) -> None:
         operator = exits.enter_context(Client(url, Settings.read().operator_key))
         if not operator.exchange().demo:
             raise SystemExit("The bots run only on a demo exchange.")
-        maker, taker = (exits.enter_context(Client(url, key)) for key in set_up(operator))
-        for count, (market, (_, home)) in enumerate(cycle(MARKETS.items())):
-            with suppress(errors.Temporary, errors.OutcomeUnknown):
-                # From the last trade, so that people move the price too.
-                last = maker.market(market).last_price
-                step(maker, taker, market, wander(home if last is None else int(last * 10), home))
-            if count >= WARM_UP_STEPS * len(MARKETS):
+        catalog.set_up(operator)
+        bots = [Bot(name, exits.enter_context(Client(url, enrol(operator, name)))) for name in BOTS]
+        markets = list(catalog.opening_chances())
+        for looks in count():
+            # The exchange may be busy, or the operator may have closed a market or suspended a bot.
+            with suppress(errors.OddsmithError):
+                random.choice(bots).look_at(random.choice(markets))
+            if looks >= WARM_UP_LOOKS:
                 time.sleep(PAUSE_S)
 
 

@@ -1,3 +1,4 @@
+from oddsmith.demo import catalog
 from oddsmith.local import ports
 from oddsmith.local.scratch import wait_for
 from tests.harness import Caller, ok, refusal
@@ -14,6 +15,9 @@ def test_a_newcomer_signs_up_and_trades_with_the_bots(tmp_path):
             return [m["market"] for m in listed if m["tradeCount"] and m["bestAsk"]]
 
         market = wait_for(traded_markets, "the bots to trade")[0]
+        events = nobody.items("/v1/events")
+        assert {event["markets"][0]["below"] is None for event in events} == {True, False}
+        assert all(m["subsidy"] and m["bestAsk"] for m in nobody.items("/v1/markets"))
         ann = Caller(up.http, ok(nobody.post("/v1/users", {"userId": "ann"}))["apiKey"])
         assert ann.cash() == (1000, 0)
         assert ok(ann.order(market, "yes", None, 3, type="market"))["executedQty"] == 3
@@ -22,6 +26,23 @@ def test_a_newcomer_signs_up_and_trades_with_the_bots(tmp_path):
 
     as_real = oddsmith("up", "--data-dir", up.data_dir, "--port", ports.free(3))
     assert "holds a demo" in as_real.stderr
+
+
+def test_a_demo_from_before_houses_gets_them_once(operator):
+    operator.create_market("moon-landing", "Moon?")
+    operator.create_market("warmest-year", "Warm?")
+    operator.close_market("warmest-year")
+    operator.settle_market("warmest-year", "no")
+    old_bot = operator.as_user(operator.create_user(catalog.RETIRED_BOT).user_id)
+    operator.deposit(old_bot.user_id, 100)
+    old_bot.buy("moon-landing", "yes", 5, 1)
+
+    catalog.set_up(operator)
+    catalog.set_up(operator)
+    subsidies = {market: operator.market(market).subsidy for market in catalog.opening_chances()}
+    assert subsidies.pop("warmest-year") is None
+    assert set(subsidies.values()) == {catalog.SUBSIDY}
+    assert old_bot.open_orders() == []
 
 
 def test_without_it_there_is_no_free_money_no_bot_and_no_way_to_become_one(tmp_path):

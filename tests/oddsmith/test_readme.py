@@ -42,6 +42,9 @@ def test_the_examples_make_the_trades_that_the_text_describes(tmp_path):
         assert depth["bids"] == [["6.0", "6"]]
         assert account["positions"][0]["yes"] == 4
 
+        shown = run("sh", "-ec", code=example("Ask a question with several outcomes", "sh"))
+        assert "is filled" in shown
+
         assert run(
             sys.executable,
             "-c",
