@@ -1,12 +1,14 @@
 // What surrounds every page: the navigation, the user's cash, and notices.
 
 import { account } from "./data/account.js";
+import { ignoreRefusal } from "./data/api.js";
 import { key } from "./data/key.js";
+import { loadMarket } from "./data/markets.js";
 import { exchange, maySeeMarkets, me, signOut } from "./data/session.js";
 import { Source } from "./data/source.js";
 import { connection } from "./data/stream.js";
 import { result, titleOf } from "./market/labels.js";
-import { cash } from "./money.js";
+import { cash, parse } from "./money.js";
 import { signInAddress } from "./pages/sign-in.js";
 import { h, live } from "./ui/dom.js";
 import { actionButton } from "./ui/form.js";
@@ -26,10 +28,15 @@ export function showFrame() {
       connection.state === "lost" &&
       h("p.banner.warn", "Connection lost. Prices may be out of date. Reconnecting…"),
   );
-  fill("notes", [], () => [
+  fill("notes", [account], () => [
     exchange.demo &&
       h("p.banner.info", "This is a demo with play money. Nothing here has any value."),
     me.suspended && h("p.banner.warn", "Your account is suspended. You can look, but not trade."),
+    account.available < 0n &&
+      h(
+        "p.banner.warn",
+        "A refund or a correction took your cash below zero. Until it is back, you can sell but not buy.",
+      ),
   ]);
   document.getElementById("skip").onclick = () => document.getElementById("page").focus();
 }
@@ -66,13 +73,21 @@ function who() {
 }
 
 /** Tells of what happened to the user while they were doing something else. */
-export function announce({ fills, settlements }) {
+export function announce({ fills, settlements, corrections }) {
   for (const fill of fills.filter(({ role }) => role === "maker")) {
     toast(`${traded(fill, cash(fill.price))}: ${titleOf(fill.market)}`);
   }
   for (const settlement of settlements) {
-    toast(
-      `Settled ${result(settlement)}, paying you ${cash(settlement.amount)}: ${titleOf(settlement.market)}`,
-    );
+    tellOf(settlement, settlement.refunded ? "Refunded" : `Settled ${result(settlement)}`);
   }
+  for (const correction of corrections) {
+    tellOf(correction, `Corrected to ${result(correction)}`);
+    loadMarket(correction.market).catch(ignoreRefusal); // Settled markets are not followed.
+  }
+}
+
+function tellOf({ market, amount }, what) {
+  const moved = parse(amount);
+  const words = moved < 0n ? `taking back ${cash(-moved)}` : `paying you ${cash(moved)}`;
+  toast(`${what}, ${words}: ${titleOf(market)}`);
 }

@@ -38,6 +38,7 @@ const ENDINGS = {
   self_trade: "it reached your own order",
   market_closed: "the market closed",
   suspended: "the account was suspended",
+  overdrawn: "a refund or a correction took your cash below zero",
   disconnected: "its connection ended",
   expired: "its time ran out",
 };

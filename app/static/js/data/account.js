@@ -15,7 +15,7 @@ export const account = new Source({
   snapshots: 0,
 });
 
-/** `onNews` gets each message that has fills and settlements. */
+/** `onNews` gets each message that has fills, settlements and corrections. */
 export function followAccount(onNews) {
   follow("user", (data) => {
     if (data.snapshot) return replace(data.account, data.orders);
@@ -37,6 +37,9 @@ export function sellable(marketId, side) {
   const position = account.positions.get(marketId);
   return position ? BigInt(position[side] - position[`${side}Locked`]) : 0n;
 }
+
+/** After a refund or a correction, `available` can be below zero. Null until it is known. */
+export const spendable = () => (account.available < 0n ? 0n : account.available);
 
 export const openOrders = (marketId) =>
   [...account.orders.values()].filter((order) => !marketId || order.market === marketId);

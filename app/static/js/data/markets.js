@@ -62,9 +62,10 @@ export const isBid = ({ side, action }) => (side === "yes") === (action === "buy
 export const bestPrice = (market, order) =>
   sidePrice(market, order.side, isBid(order) ? market.bestAsk : market.bestBid);
 
-/** What one YES is taken to be worth: its settlement, its last trade, or the middle of the book. */
-export function mark({ yesValue, lastPrice, bestBid, bestAsk }) {
-  return yesValue ?? lastPrice ?? (bestBid && bestAsk && (bestBid + bestAsk) / 2n);
+/** What one YES is taken to be worth: what it paid, or its chance of the payout. Null if unknown. */
+export function mark({ status, yesValue, chance, payout }) {
+  if (status === "settled") return yesValue;
+  return chance === null ? null : BigInt(Math.round(chance * Number(payout)));
 }
 
 export const percentOf = (market, price) => (100 * Number(price)) / Number(market.payout);

@@ -1,6 +1,6 @@
 // The order in the ticket: read from its fields, priced against the book, and spelt for the API.
 
-import { account, openOrders, sellable } from "../data/account.js";
+import { openOrders, sellable, spendable } from "../data/account.js";
 import { levelsFor } from "../data/book.js";
 import { isBid, sidePrice } from "../data/markets.js";
 import { exchange } from "../data/session.js";
@@ -38,7 +38,7 @@ export function draft(book, values) {
   }
   return {
     ...order,
-    ...quote(market, order, levelsFor(book, order), ownSizes, account.available),
+    ...quote(market, order, levelsFor(book, order), ownSizes, spendable()),
   };
 }
 
@@ -48,7 +48,7 @@ export function largest(book, values) {
   const most = BigInt(exchange.limits.quantity);
   if (values.action === "sell") return least(most, sellable(market.id, values.side));
   if (values.type === "market") return draft(book, { ...values, quantity: `${most}` }).taken;
-  return least(most, affordable(market, readLimit(market, values), account.available ?? 0n));
+  return least(most, affordable(market, readLimit(market, values), spendable() ?? 0n));
 }
 
 /** A market order is bounded by its quote, so a book that has moved cannot make it cost more. */

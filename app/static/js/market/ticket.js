@@ -12,7 +12,7 @@ import { h, live } from "../ui/dom.js";
 import { actionButton, choice, decimalField, field, form, valuesOf } from "../ui/form.js";
 import { capital, count, ending, moment } from "../words.js";
 import { draft, largest, requestFor } from "./draft.js";
-import { result } from "./labels.js";
+import { REFUND, result, timing } from "./labels.js";
 import { costs, obstacle, receipt, remarks } from "./summary.js";
 
 const ORDERS = "/v1/orders";
@@ -145,8 +145,10 @@ function whyShut(market) {
     case "paused":
       return ["Trading is paused", "Open orders stay in the book, and can be cancelled."];
     case "closed":
+      if (market.pending) return ["Trading has closed", `${timing(market)}.`];
       return ["Trading has closed", "Holders are paid when the operator settles the market."];
     case "settled": {
+      if (market.refunded) return ["Refunded", REFUND];
       const paid = `Each YES paid ${cash(market.yesValue)} and each NO paid ${cash(market.payout - market.yesValue)}.`;
       return [`Settled: ${result(market)}`, paid];
     }

@@ -6,6 +6,8 @@ import { operatorHeading } from "./frame.js";
 
 const NAMES = { ON_RAMP: "Deposit", OFF_RAMP: "Withdrawal" };
 
+const shown = (value) => (typeof value === "object" ? JSON.stringify(value) : String(value));
+
 function details({ detail }) {
   return Object.entries(detail)
     .filter(([, value]) => value !== null && value !== "")
@@ -13,7 +15,7 @@ function details({ detail }) {
       const isTime = name.endsWith("Ms");
       const label = spelledOut(isTime ? name.slice(0, -2) : name);
       return [
-        h("span.detail", h("span.muted", `${label} `), isTime ? moment(value) : String(value)),
+        h("span.detail", h("span.muted", `${label} `), isTime ? moment(value) : shown(value)),
         " ",
       ];
     });

@@ -40,14 +40,15 @@ const COLUMNS = [
   lead("Market", (market) => [
     marketLink(market.id),
     h("p.hint", `${market.id} · ${timing(market)}`),
+    market.event && h("p.hint", `Part of event ${market.event}: run it with “oddsmith events”.`),
   ]),
   text("Status", statusBadge),
   number("Chance", (market) => chance(market)),
   number("Traded", (market) => count(market.volume)),
   buttons((market) =>
-    Object.entries(STEPS[market.status]).map(([label, run]) =>
-      actionButton(label, () => run(market)),
-    ),
+    Object.entries(STEPS[market.status])
+      .filter(([label]) => !market.event || label === "Edit") // An event is run as one.
+      .map(([label, run]) => actionButton(label, () => run(market))),
   ),
 ];
 

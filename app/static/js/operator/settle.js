@@ -1,9 +1,9 @@
-// Settling cannot be undone, so it goes ahead only for the result whose preview is on screen.
+// Settling moves cash, so it goes ahead only for the result and the holdings that are on screen.
 
 import { get, ignoreRefusal, Refusal, request } from "../data/api.js";
 import { marketPath, remember } from "../data/markets.js";
-import { result } from "../market/labels.js";
-import { cash } from "../money.js";
+import { REFUND, result } from "../market/labels.js";
+import { cash, parse } from "../money.js";
 import { ask, dangerButton } from "../ui/dialog.js";
 import { h, update } from "../ui/dom.js";
 import { choice, decimalField, valuesOf } from "../ui/form.js";
@@ -11,9 +11,10 @@ import { empty, figures } from "../ui/parts.js";
 import { lead, number, table } from "../ui/table.js";
 import { count, plural } from "../words.js";
 
-const OUTCOMES = { yes: "YES", no: "NO", void: "Void", split: "Split" };
+const OUTCOMES = { yes: "YES", no: "NO", refund: "Refund", void: "Void", split: "Split" };
+const isHouse = ({ userId }) => userId.startsWith("(house ");
 const PAYOUTS = [
-  lead("User", (payout) => h("b", payout.userId)),
+  lead("User", (payout) => h("b", isHouse(payout) ? "The house" : payout.userId)),
   number("YES", (payout) => count(payout.yes)),
   number("NO", (payout) => count(payout.no)),
   number("Paid", (payout) => cash(payout.amount)),
@@ -41,7 +42,7 @@ export function settleMarket(market) {
     try {
       const reply = await get(marketPath(market.id, "/settlement-preview"), terms);
       if (terms !== asked) return;
-      shown = terms;
+      shown = { ...terms, token: reply.token };
       update(preview, payouts(reply, outcome));
     } catch (error) {
       ignoreRefusal(error);
@@ -72,9 +73,12 @@ function payouts({ yesValue, noValue, holders, total, items, next }, outcome) {
   return [
     outcome === "void" &&
       h("p.note.warn", "Void pays each side half the payout. It does not refund what was paid."),
+    outcome === "refund" && h("p.note", REFUND),
+    items.some((payout) => !isHouse(payout) && parse(payout.availableAfter) < 0n) &&
+      h("p.note.warn", "This leaves someone's cash below zero."),
     figures("facts", [
-      ["Each YES pays", cash(yesValue)],
-      ["Each NO pays", cash(noValue)],
+      yesValue !== null && ["Each YES pays", cash(yesValue)],
+      noValue !== null && ["Each NO pays", cash(noValue)],
       [`In all, to ${plural(holders, "holder")}`, h("b", cash(total))],
     ]),
     h(

@@ -7,15 +7,24 @@ import { heading, signed, tabs } from "../ui/parts.js";
 import { lead, number, text, time } from "../ui/table.js";
 import { capital, count, ending } from "../words.js";
 
-const MOVEMENTS = { fill: "Trade", redemption: "Pairs redeemed" };
+const MOVEMENTS = {
+  fill: "Trade",
+  redemption: "Pairs redeemed",
+  conversion: "NO converted",
+  correction: "Result corrected",
+  house_return: "Returned by a house",
+};
+
+const movement = (kind, market) =>
+  kind === "redemption" && !market ? "Sets redeemed" : (MOVEMENTS[kind] ?? capital(kind));
 
 export const STATEMENT = {
   path: "/v1/statement",
   whenEmpty: "No cash has moved yet.",
   columns: [
-    lead("What", ({ kind, market }) => [
-      h("b", MOVEMENTS[kind] ?? capital(kind)),
-      market && [" · ", marketLink(market)],
+    lead("What", ({ kind, market, event }) => [
+      h("b", movement(kind, market)),
+      market ? [" · ", marketLink(market)] : event && ` · ${event}`,
     ]),
     number("Contracts", (line) => (line.quantity ? count(line.quantity) : "–")),
     number("Amount", (line) => signed(parse(line.amount))),

@@ -6,7 +6,7 @@ import { Source } from "../data/source.js";
 import { followTape } from "../data/tape.js";
 import { chart } from "../market/chart.js";
 import { heldSides, openOrdersCard, positionColumns } from "../market/holdings.js";
-import { statusBadge, timing } from "../market/labels.js";
+import { fullTitle, statusBadge, timing } from "../market/labels.js";
 import { ladder } from "../market/ladder.js";
 import { ticket } from "../market/ticket.js";
 import { recentTrades } from "../market/trades.js";
@@ -33,7 +33,7 @@ export async function marketPage({ id, query, signal }) {
   return h(
     "div.market",
     live(h("header"), [market], signal, () => [
-      h("h1", market.title),
+      h("h1", fullTitle(market)),
       h(
         "p.meta",
         statusBadge(market),
@@ -93,6 +93,7 @@ function rules(market) {
     h("h2", "Rules"),
     market.description && h("p.prose", market.description),
     market.resolutionSource && h("p.prose", h("b", "Decided by: "), market.resolutionSource),
+    market.note && h("p.prose", h("b", "On the result: "), market.note),
     figures("facts", [
       ["A winning contract pays", cash(market.payout)],
       ["Price step", cash(market.tick)],

@@ -23,7 +23,7 @@ const HELD = [marketColumn, ...positionColumns, buttons(sellLinks)];
 const PAST = [
   marketColumn,
   text("Result", ({ market, settled }) =>
-    settled ? marketNamed(market)?.yesValue != null && result(marketNamed(market)) : "Sold",
+    settled ? marketNamed(market)?.status === "settled" && result(marketNamed(market)) : "Sold",
   ),
   number("Realized", (position) => signed(realized(position))),
   number("Fees", (position) => cash(fees(position))),
@@ -96,7 +96,7 @@ function totals({ all, held }, isComplete) {
   return figures("tiles", [
     ["Total value", cash(account.available + account.locked + value), "Cash, orders and positions"],
     ["Available cash", cash(account.available), `${cash(account.locked)} more is in open orders`],
-    ["Positions", cash(value), "At the last traded prices"],
+    ["Positions", cash(value), "At each market's chance"],
     isComplete
       ? ["Profit and loss", signed(open + closed - paid), parts]
       : ["Profit and loss", "–"],
