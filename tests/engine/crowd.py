@@ -1,4 +1,4 @@
-"""Random traders and a random operator.
+"""Random traders.
 
 They look at the model before they choose, because blind commands are nearly all refused. Most of
 what they send makes sense, some sits exactly on a limit, and a little is wrong.
@@ -6,30 +6,21 @@ what they send makes sense, some sits exactly on a limit, and a little is wrong.
 
 from math import ceil
 
-from msgspec import UNSET
 from msgspec.structs import replace
 
 from engine.money import UNIT
 from engine.records import FEE_ACCOUNT
-from engine.rules.creation import CreateMarket
-from engine.rules.editing import EditMarket
-from engine.rules.markets import CloseMarket, PauseMarket, ResumeMarket
-from engine.rules.orders import AmendOrder, CancelAll, CancelOrder, CreateOrder, SuspendUser
-from engine.rules.previews import PreviewSettlement
+from engine.rules.conversion import Convert
+from engine.rules.orders import AmendOrder, CancelAll, CancelOrder, CreateOrder
 from engine.rules.queries import GetDepth, GetOpenOrders
-from engine.rules.settlement import SettleMarket
 from engine.rules.transfers import OffRamp, OnRamp
 from tests.engine.model import SIDES
-from tests.engine.venue import money
 
 USERS = ("ann", "bob", "cy", "dee")
-# Payout and tick. On the smallest, one unit of rounding is a whole tick.
-GRIDS = (("10", "0.1"), ("1", "0.001"), ("0.01", "0.0001"), ("7", "1"), ("2.5", "0.25"))
-FEE_RATES = (0, 1, 70_000, 123_457, 250_000)
 STEP_MS = 10  # Times are multiples of this, so that they often coincide.
 
 
-class Crowd:
+class Traders:
     def __init__(self, model):
         self.model = model
         self.dice = None
@@ -39,6 +30,8 @@ class Crowd:
         return self._one_of(
             {
                 self.order: 24,
+                self.order_towards_a_set: 4,
+                self.conversion: 3,
                 self.amendment: 8,
                 self.cancel: 3,
                 self.cancel_all: 1,
@@ -48,62 +41,14 @@ class Crowd:
             }
         )()
 
-    def operator_command(self):
-        market = self._market(wanted=lambda status: status != "settled")
-        status = self.model.status(market) if market in self.model.markets else None
-        if status == "settled" and self._chance(0.6):
-            return self.new_market()
-        closes_ms = self._maybe(0.3, self._time(40))
-        outcome = self.dice.choice(("yes", "no", "void", None))
-        value = None if outcome else self._yes_value(market)
-        edit = EditMarket(
-            market,
-            title=self._maybe(0.5, f"Title {self.dice.randrange(9)}"),
-            opens_ms=self.dice.choice((UNSET, UNSET, None, self._time(5))),
-            closes_ms=self.dice.choice((UNSET, None, self._time(20))),
-        )
-        page = self.dice.randint(1, 4), self.dice.choice(("", "", *USERS))
-        weighted = [
-            (self.new_market(), 2),
-            (edit, 6 if status == "scheduled" else 3),
-            (SuspendUser(self.dice.choice(USERS), True), 1),
-            *((SuspendUser(user, False), 20) for user in sorted(self.model.suspended)),
-            (PauseMarket(market), 2),
-            (ResumeMarket(market, closes_ms), 8 if status in ("paused", "closed") else 1),
-            (CloseMarket(market), 3),
-            (SettleMarket(market, outcome, value), 16 if status == "closed" else 1),
-            (PreviewSettlement(market, outcome, value, limit=page[0], cursor=page[1]), 2),
-        ]
-        return self.dice.choices(*zip(*weighted, strict=True))[0]
-
-    def first_commands(self):
-        payout, tick = map(money, self.dice.choice(GRIDS))
-        fee_rate = self.dice.choice(FEE_RATES)
-        return [
-            CreateMarket("m0", "First", payout=payout, tick=tick, fee_rate=fee_rate),
-            *(OnRamp(user, self.dice.randint(4, 60) * payout, user) for user in USERS),
-        ]
-
-    def new_market(self):
-        payout, tick = map(money, self.dice.choice(GRIDS))
-        return CreateMarket(
-            "M0" if self._chance(0.1) else f"m{len(self.model.markets)}",
-            "Another",
-            payout=payout,
-            tick=self.dice.choice((payout, 3 * tick)) if self._chance(0.1) else tick,
-            fee_rate=self.dice.choice(FEE_RATES),
-            opens_ms=self._maybe(0.5, self._time(4)),
-            closes_ms=self._maybe(0.5, self._time(20)),
-        )
-
-    def order(self):
+    def order(self, may_omit_quantity=True):
         dice, market = self.dice, self._market(wanted=lambda status: status == "open")
-        user, side, action = dice.choice(USERS), dice.choice(SIDES), "buy"
-        quantity = dice.randint(1, 9)
-        held = [side for side in SIDES if self.model.unlocked(user, market, side)]
+        user, side, action = self._user(), dice.choice(SIDES), "buy"
+        quantity = dice.randint(1, 9) * self._one_of({1: 12, 10: 1})
+        held = [side for side in SIDES if self._unlocked(user, market, side)]
         if held and self._chance(0.45):
             side, action = dice.choice(held), "sell"
-            quantity = dice.randint(1, self.model.unlocked(user, market, side) + 1)
+            quantity = dice.randint(1, self._unlocked(user, market, side) + 1)
         elif self._chance(0.02):
             action = "sell"
         order = CreateOrder(
@@ -123,11 +68,51 @@ class Crowd:
             max_cost = self._maybe(0.5, self._max_cost(order)) if action == "buy" else None
             price = dice.choice((0, 0, order.price))
             order = replace(order, type="market", price=price, max_cost=max_cost)
+            may_omit_quantity &= order.time_in_force != "fok"
+            if max_cost and may_omit_quantity and self._chance(0.5):
+                order = replace(order, quantity=0)
         elif order.time_in_force == "gtc":
             order = replace(order, post_only=self._chance(0.15))
         if order.client_order_id:
             self.sent_with_ids.append(order)
         return order
+
+    def order_towards_a_set(self):
+        """Left to chance, hardly anyone would hold one side of every outcome."""
+        if (event := self._open_event()) is None:
+            return self.order()
+        side = self.dice.choice(SIDES)
+
+        def lacking(user):
+            return [name for name in event.names if not self._unlocked(user, name, side)]
+
+        user = min(self.dice.sample(USERS, 3), key=lambda user: len(lacking(user)))
+        market = self.dice.choice(lacking(user))
+        quantity = self.dice.randint(1, 6) * self._one_of({1: 2, 12: 1})
+        return CreateOrder(user, market, side, quantity, type="market")
+
+    def conversion(self):
+        events = list(self.model.events.values())
+        if not events:
+            return self.order()
+        event = (self._chance(0.9) and self._open_event()) or self.dice.choice(events)
+
+        def held(user):
+            return {name: no for name in event.names if (no := self._unlocked(user, name, "no"))}
+
+        user = max(self.dice.sample(USERS, 3), key=lambda user: len(held(user)))
+        no = held(user) or {self._market(): 1}
+        markets = self.dice.sample(list(no), max(len(no) - self._chance(0.3), 1))
+        conversion = Convert(
+            user,
+            "nowhere" if self._chance(0.03) else event.event,
+            markets,
+            self.dice.randint(1, min(no[name] for name in markets) + self._chance(0.2)),
+            self._maybe(0.5, f"c{self.dice.randrange(30)}"),
+        )
+        if conversion.client_order_id:
+            self.sent_with_ids.append(conversion)
+        return conversion
 
     def amendment(self):
         order, naming = self._some_order()
@@ -148,11 +133,11 @@ class Crowd:
 
     def transfer(self):
         txn_id = f"t{self.dice.randrange(40)}"
-        if self._chance(0.6):
-            amount = self.dice.randint(1, 60 * UNIT)
+        if self._chance(0.55):
+            amount = self.dice.randint(1, 20) * self.dice.choice(self.model.questions).payout
             transfer = OnRamp(self.dice.choice(USERS), amount, txn_id)
         else:
-            user = self.dice.choice((*USERS, FEE_ACCOUNT, FEE_ACCOUNT))
+            user = FEE_ACCOUNT if self._chance(0.3) else self._user()
             available = self.model.available(user)
             amount = self.dice.choice((available // 2, available, available + 1))
             transfer = OffRamp(user, max(amount, 1), txn_id)
@@ -160,10 +145,16 @@ class Crowd:
         return transfer
 
     def retry(self):
-        first = self.dice.choice(self.sent_with_ids[-8:] or [self.transfer()])
+        # The latest of each kind, or orders would crowd out the rest.
+        latest = {type(command): command for command in self.sent_with_ids or [self.transfer()]}
+        first = self.dice.choice([*latest.values(), *self.sent_with_ids[-4:]])
         if isinstance(first, CreateOrder):
             quantity = first.quantity + self._chance(0.2)
             return replace(first, quantity=quantity, deadline_ms=self._maybe(0.3, self._time(1)))
+        if isinstance(first, Convert):
+            return replace(first, quantity=first.quantity + self._chance(0.2))
+        if not isinstance(first, OnRamp | OffRamp):
+            return replace(first, amount=first.amount + self._chance(0.2))
         kind = self._one_of({type(first): 4, self._opposite(first): first.user_id in USERS})
         return kind(first.user_id, first.amount + self._chance(0.2), first.txn_id)
 
@@ -192,24 +183,44 @@ class Crowd:
             naming["user_id"] = None  # As the operator may.
         return order, naming | {"order_id": order.id}
 
+    def _user(self):
+        debtors = [user for user in USERS if self.model.cash[user] < 0]
+        return self.dice.choice(debtors if debtors and self._chance(0.4) else USERS)
+
+    def _unlocked(self, user, name, side):
+        market = self.model.markets.get(name)
+        return self.model.unlocked(user, market, side) if market else 0
+
+    def _open_event(self):
+        events = [e for e in self.model.events.values() if self.model.status(e) == "open"]
+        return self.dice.choice(events) if events else None
+
+    def _question(self, wanted):
+        questions = self.model.questions
+        likely = [question for question in questions if wanted(self.model.status(question))]
+        # One question gets most of the orders, so that its queues grow deep.
+        return likely[0] if likely and self._chance(0.6) else self.dice.choice(likely or questions)
+
     def _market(self, wanted=lambda status: True):
-        names = list(self.model.markets)
-        likely = [name for name in names if wanted(self.model.status(name))]
-        if self._chance(0.06):
-            return self.dice.choice([*names, "nowhere"])
-        # One market gets most of the orders, so that its queues grow deep.
-        return likely[0] if likely and self._chance(0.7) else self.dice.choice(likely or names)
+        if self._chance(0.05):
+            return self.dice.choice([*self.model.markets, "nowhere"])
+        return self.dice.choice(self._question(wanted).names)
 
     def _price(self, name, side, action):
         market = self.model.markets.get(name)
         if market is None:
             return UNIT
-        payout, tick = market.payout, market.tick
+        payout, tick, house = market.question.payout, market.question.tick, market.question.house
         if self._chance(0.06):
             return self.dice.choice((0, tick, tick + 1, payout - tick, payout, payout + tick))
-        middle = market.price_of(side, payout // tick * 3 // 7 * tick)
+        steps = payout // tick
+        chance = house.chance(market.outcome) if house else 3 / 7
+        middle = market.price_of(side, int(steps * chance) * tick)
         eagerness = self.dice.choice((-2, -1, -1, -1, 0, 0, 1, 2))
-        return middle + eagerness * tick * (1 if action == "buy" else -1)
+        if house:
+            eagerness *= self.dice.randint(1, steps // 25 + 1)
+        price = middle + eagerness * tick * (1 if action == "buy" else -1)
+        return min(max(price, tick), payout - tick)
 
     def _max_cost(self, order):
         """Within one unit of what a few contracts at about the going price would cost."""
@@ -217,10 +228,6 @@ class Crowd:
         quantity = self.dice.randint(1, order.quantity)
         fee = ceil(market.fee(quantity, order.price)) if market else 0
         return max(order.price * quantity + fee - self.dice.randint(0, 1), 1)
-
-    def _yes_value(self, name):
-        payout = self.model.markets[name].payout if name in self.model.markets else UNIT
-        return self.dice.choice((0, payout, payout + 1, *self.dice.sample(range(payout), 3)))
 
     def _time(self, most_steps):
         return self.model.now_ms + STEP_MS * self.dice.randint(-1, most_steps)
