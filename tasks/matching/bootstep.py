@@ -69,7 +69,7 @@ class Lead(bootsteps.StartStopStep):
 def _collect_young_garbage() -> None:
     """In place of automatic collection, which would now and then walk every book and pause trading.
 
-    It runs between tasks, when their garbage is still young. The engine's state has no cycles.
+    It runs between tasks, when their garbage is still young. Trading leaves no cycles behind.
     """
     gc.disable()
     gc.collect(1)

@@ -1,5 +1,6 @@
 """Runs each envelope through the engine and commits what it did. Nobody sees a result sooner."""
 
+import gc
 import logging
 import time
 from collections.abc import Callable, Sequence
@@ -84,6 +85,7 @@ class Matcher:
             return
         started = time.monotonic()
         self._half_changed, self._exchange = True, Exchange()
+        gc.collect()  # The old books and their questions refer to each other.
         self._head, stored = recovery.recover(self._store)
         self._exchange = Exchange(stored, self._store.settings.max_open_orders)
         self._exchange.state.effort.is_limited = bool(self._store.settings.rate_limit)
