@@ -77,6 +77,7 @@ class Book:
         "asks",
         "bids",
         "checked_interest",
+        "forecast",
         "house",
         "market",
         "outcome",
@@ -84,6 +85,7 @@ class Book:
         "question",
         "stats",
         "ticker",
+        "told_status",
     )
 
     question: "Question"
@@ -99,6 +101,8 @@ class Book:
         self.house: House | None = None
         self.positions: dict[str, Position] = {}
         self.ticker: tuple[object, ...] = ()  # What the ticker stream last said.
+        self.told_status: str | None = None  # And the `markets` stream.
+        self.forecast: tuple[int | None, bool] | None = None  # The last that was recorded.
         tick_places = len(short_text(market.tick).partition(".")[2])
         self._spare_digits = PLACES - tick_places if tick_places else PLACES + 1
 
@@ -157,6 +161,10 @@ class Book:
         stats = self.stats
         chance = chance_of(stats, self.market.payout)
         return stats.best_bid, stats.best_ask, stats.volume, stats.open_interest, chance
+
+    def current_forecast(self) -> tuple[int | None, bool]:
+        chance = chance_of(self.stats, self.market.payout)
+        return None if chance is None else round(chance * RATE_UNIT), self.market.status == "open"
 
     def ranks_among(self, ladder: Ladder, quotes: Quotes | None) -> Iterator[int]:
         """The ranks of users' levels and the house's, best first."""

@@ -23,6 +23,7 @@ Code = Literal[
     "NOT_SETTLED",
     "PART_OF_EVENT",
     "CHANGED",
+    "LAST_OPERATOR",
     "RATE_LIMITED",
     "UNAVAILABLE",
     "OUTCOME_UNKNOWN",

@@ -14,7 +14,7 @@ from engine.public import feed, replies, snapshots
 from engine.public.replies import Reply
 from engine.question import Question
 from engine.receipts import Receipts
-from engine.records import Changes, OperatorAction, Position, Stats
+from engine.records import Changes, Forecast, OperatorAction, Position, Stats
 from engine.rows import KINDS
 from engine.rules import orders, timers
 from engine.rules.results import Ruling
@@ -114,6 +114,8 @@ class Exchange:
         touched = state.touched
         ledger.check(state)
         feed.report_all(touched)
+        feed.report_listings(state)
+        _record_forecasts(state)
         touched.rows[Stats] = {market: book.stats for market, book in touched.books.items()}
         for balance in touched.balances.values():
             balance.seq += 1
@@ -130,3 +132,10 @@ class Exchange:
             }
             changes = Changes(state.totals, **lists)
         return Result(changes, touched.feed, state.receipts.new, touched.open_order_counts)
+
+
+def _record_forecasts(state: State) -> None:
+    for market, book in state.touched.books.items():
+        if (forecast := book.current_forecast()) != book.forecast:
+            book.forecast = forecast
+            state.touched.add(Forecast(market, state.totals.time_ms, *forecast))

@@ -201,6 +201,10 @@ class Market(Record):
     subsidy: Money = 0
     house_depth: int = 0  # In millionths of a contract, as is the weight.
     house_weight: int = 0  # This outcome's, if the house held no contracts.
+    # The proposal that it was made from, and who is credited with it.
+    proposal: str | None = None
+    proposed_by: str | None = None
+    proposer_name: str | None = None
 
 
 class Correction(Struct, gc=False):
@@ -260,6 +264,17 @@ class Stats(Record):
     house_chance: Rate | None = None
 
 
+class Forecast(Record):
+    """A market's chance from this time on, and whether it could be traded."""
+
+    storage = Storage("forecasts", (), is_append_only=True)
+
+    market: str
+    time_ms: int
+    chance: Rate | None
+    is_open: bool
+
+
 class OperatorAction(Record):
     storage = Storage("operator_actions", (), is_append_only=True)
 
@@ -278,6 +293,7 @@ class Totals(Record):
     rows: int = 0  # Changed since the exchange began; measures how far SQL is behind.
     # Added to every `seq` that is shown. A repair raises it past those that lost entries used.
     seq_base: int = 0
+    markets_seq: int = 0  # Of the `markets` stream.
 
 
 class Changes(Struct):
@@ -297,3 +313,4 @@ class Changes(Struct):
     actions: list[OperatorAction] = []
     events: list[Event] = []
     revisions: list[Revision] = []
+    forecasts: list[Forecast] = []

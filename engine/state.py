@@ -96,6 +96,7 @@ class State:
         self.books: dict[str, Book] = {}
         self.market_ids: dict[str, str] = {}  # By their lower case.
         self.events: dict[str, Question] = {}  # By the lower case of their ids.
+        self.proposed: dict[str, Question] = {}  # By the proposal that each was made from.
         # Each market's positions by user, for the few settled questions that are at hand.
         self.settled_positions: dict[Question, list[dict[str, Position]]] = {}
         self.orders: dict[int, Order] = {}
@@ -132,9 +133,12 @@ class State:
             book.requote()
             book.bids.changed.clear()
             book.asks.changed.clear()
-            book.ticker = book.current_ticker()
+            book.ticker, book.told_status = book.current_ticker(), book.market.status
+            book.forecast = book.current_forecast()
 
     def add_question(self, question: Question) -> None:
+        if question.first.proposal:
+            self.proposed[question.first.proposal] = question
         if question.event:
             self.events[question.event.id.lower()] = question
         for book in question.books:

@@ -13,6 +13,8 @@ from engine.state import DEFAULT_MAX_OPEN_ORDERS
 _BARE_NAMES = ("REDIS_URL", "DATABASE_URL")
 # Those that the command line and the Procfile read.
 _OTHER_NAMES = ("DATA_DIR", "HOST", "KEY", "URL", "USER")
+# The pauses between a webhook's tries, which come to about a day.
+WEBHOOK_RETRY_SECONDS = (2, 10, 60, 300, 1800, 7200, 21_600, 54_000)
 
 
 class SetupError(Exception):
@@ -41,6 +43,14 @@ class Settings:
     access_log: bool
     demo: bool | None
     clock_hold_seconds: int
+    public_url: str
+    leaderboard: bool
+    webhook_hosts: tuple[str, ...]
+    webhook_retry_seconds: tuple[int, ...]
+    oidc_issuer: str
+    oidc_client_id: str
+    oidc_client_secret: str = field(repr=False)
+    oidc_domains: tuple[str, ...]
 
     @classmethod
     def read(cls, environ: Mapping[str, str] = os.environ) -> "Settings":
@@ -62,6 +72,18 @@ class Settings:
             value = matching(name, "1|true|yes|on|0|false|no|off", "on or off")
             return value in ("1", "true", "yes", "on")
 
+        def listed(name: str) -> tuple[str, ...]:
+            return tuple(filter(None, map(str.strip, text(name).lower().split(","))))
+
+        def url(name: str) -> str:
+            matching(name, r"https?://[^\s/?#]+[^\s?#]*", "an address that starts with https://")
+            return text(name)
+
+        matching("WEBHOOK_RETRY_SECONDS", r"[0-9]{1,7}( *, *[0-9]{1,7})*", "numbers and commas")
+        retry_seconds = tuple(map(int, listed("WEBHOOK_RETRY_SECONDS"))) or WEBHOOK_RETRY_SECONDS
+        oidc = [f"OIDC_{name}" for name in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET")]
+        if any(map(text, oidc)) and (unset := [name for name in oidc if not text(name)]):
+            raise SetupError(f"single sign-on needs ODDSMITH_{unset[0]} too")
         balance = matching(
             "STARTING_BALANCE", r"[0-9]{1,9}(\.[0-9]{1,4})?", "an amount such as 1000"
         )
@@ -87,6 +109,14 @@ class Settings:
             access_log=flag("ACCESS_LOG"),
             demo=flag("DEMO") if text("DEMO") else None,
             clock_hold_seconds=number("CLOCK_HOLD_SECONDS", 30),
+            public_url=url("PUBLIC_URL").rstrip("/"),
+            leaderboard=flag("LEADERBOARD"),
+            webhook_hosts=listed("WEBHOOK_HOSTS"),
+            webhook_retry_seconds=retry_seconds,
+            oidc_issuer=url("OIDC_ISSUER"),
+            oidc_client_id=text("OIDC_CLIENT_ID"),
+            oidc_client_secret=text("OIDC_CLIENT_SECRET"),
+            oidc_domains=tuple(domain.removeprefix("@") for domain in listed("OIDC_DOMAINS")),
         )
 
 

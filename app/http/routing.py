@@ -13,6 +13,7 @@ from app.http.flask_on_loop import ARRIVED_AT
 from app.pools import Commit
 from engine.commands import Command
 from engine.errors import invalid
+from engine.public.replies import for_strangers
 from persistence.accounts import users
 from persistence.reads.paging import Window
 from persistence.sql import cursors
@@ -57,6 +58,14 @@ class Call:
         caller = self.caller_or_none
         return caller.name if caller and caller.is_operator else None
 
+    @property
+    def public_url(self) -> str:
+        """Where people reach the web app: as it is set, or else as this caller reached it."""
+        return self.desk.settings.public_url or "://".join(origin_of(self.request))
+
+    def shown_id(self, user_id: str) -> str:
+        return user_id if self.caller_or_none else for_strangers(user_id)
+
     async def acting_for(self, named: str | None) -> str:
         return await self.desk.acting_for(self.caller, named)
 
@@ -83,7 +92,7 @@ class Call:
         return await self.read(query)
 
     async def edit(self, operator: str | None, change: Callable[[users.Edit], T]) -> T:
-        """Change users and keys in one transaction, on the record if an operator is named."""
+        """Change what SQL alone owns in one transaction, on the record if an operator is named."""
 
         def work(commit: Commit) -> T:
             with users.editing(self.desk.store, operator, commit) as edit:
@@ -107,6 +116,18 @@ class Route:
     @property
     def has_body(self) -> bool:
         return self.method in ("POST", "PUT", "PATCH")
+
+
+def origin_of(request: Request) -> tuple[str, str]:
+    """The scheme and host that the client used, as any proxy has reported them."""
+    scheme, host = (
+        request.headers.get(name, "").partition(",")[0].strip()
+        for name in ("X-Forwarded-Proto", "X-Forwarded-Host")
+    )
+    # These need no trust: a caller who lies in them misleads nobody else.
+    return "https" if scheme == "https" else "http", host or request.headers.get(
+        "Host"
+    ) or request.host
 
 
 def add_fields(data: dict[str, Any], named: Iterable[tuple[str, str]]) -> dict[str, Any]:

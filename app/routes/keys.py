@@ -40,6 +40,7 @@ class NewKey(Key):
 
 class Identity(Payload):
     user_id: str | None
+    name: str
     operator: bool
     read_only: bool
     suspended: bool
@@ -56,21 +57,23 @@ async def sign_in(call: Call, user_id: str, password: str) -> Session:
     login = await call.desk.passwords.verify(user_id, password, call.address)
     if not login:
         raise wrong
-    expires_ms = call.desk.store.clock.now_ms() + call.desk.settings.session_hours * 3_600_000
 
-    def open_session(edit: users.Edit) -> str:
+    def open_session(edit: users.Edit) -> Session:
         if not edit.has_password(*login):  # A reset came while it was being checked.
             raise wrong
-        return edit.create_key(login.user_id, "session", expires_ms=expires_ms)[0]
+        secret, key = edit.open_session(login.user_id)
+        return Session(login.user_id, secret, moment(key.expires_ms or 0))
 
-    return Session(login.user_id, await call.edit(None, open_session), moment(expires_ms))
+    return await call.edit(None, open_session)
 
 
 @routes.add("GET /v1/sessions", "user", Identity)
 async def who_am_i(call: Call) -> Identity:
     """Whose key this is, and what it may do."""
     caller = call.caller
-    return Identity(caller.user_id, caller.is_operator, caller.read_only, caller.suspended)
+    user = await call.desk.user(caller.user_id) if caller.user_id else None
+    name = user.name if user else ""
+    return Identity(caller.user_id, name, caller.is_operator, caller.read_only, caller.suspended)
 
 
 @routes.add("DELETE /v1/sessions", "user", Key)
@@ -120,6 +123,14 @@ async def revoke_key(call: Call, key_id: int, user_id: str | None = None) -> Key
     """Revoke a key or a session. It stops working everywhere within 2 seconds."""
     owner, operator = await _key_owner(call, user_id)
     return _show_key(await call.edit(operator, lambda edit: edit.revoke_key(owner, key_id)))
+
+
+@routes.add("DELETE /v1/keys", "user", list[Key], ForUser)
+async def revoke_keys(call: Call, user_id: str | None = None) -> list[Key]:
+    """Revoke all of a user's keys and sessions, but for the one that sends this."""
+    owner, operator = await _key_owner(call, user_id)
+    revoked = await call.edit(operator, lambda edit: edit.revoke_keys(owner, call.caller.key_id))
+    return list(map(_show_key, revoked))
 
 
 async def _key_owner(call: Call, user_id: str | None) -> tuple[str, str | None]:

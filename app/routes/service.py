@@ -6,7 +6,7 @@ from flask import Request
 
 from app.http import metrics
 from app.http.connection import STREAM_PATH
-from app.http.routing import Answer, Call, Routes
+from app.http.routing import Answer, Call, Routes, origin_of
 from app.limits import MAX_BATCH
 from engine import money
 from engine.public.replies import Payload
@@ -39,6 +39,8 @@ class Exchange(Payload):
     members_only: bool
     starting_balance: str
     demo: bool
+    leaderboard: bool  # Whether others than operators may read it.
+    single_sign_on: bool
 
 
 class Health(Payload):
@@ -46,14 +48,8 @@ class Health(Payload):
 
 
 def stream_url(settings: Settings, request: Request) -> str:
-    """Unless it is set, it is the address that the client used, as any proxy has reported that."""
-    scheme, host = (
-        request.headers.get(name, "").partition(",")[0].strip()
-        for name in ("X-Forwarded-Proto", "X-Forwarded-Host")
-    )
-    # These need no trust: a caller who lies in them misleads nobody else.
-    host = host or request.headers.get("Host") or request.host
-    return settings.stream_url or f"{'wss' if scheme == 'https' else 'ws'}://{host}{STREAM_PATH}"
+    scheme, host = origin_of(request)
+    return settings.stream_url or f"{scheme.replace('http', 'ws')}://{host}{STREAM_PATH}"
 
 
 @routes.add("GET /v1/exchange", "open", Exchange)
@@ -76,6 +72,8 @@ async def describe_exchange(call: Call) -> Exchange:
         members_only=call.desk.lookout.kept.members_only,
         starting_balance=money.cash_text(settings.starting_balance),
         demo=call.desk.lookout.kept.demo,
+        leaderboard=settings.leaderboard,
+        single_sign_on=bool(settings.oidc_issuer),
     )
 
 

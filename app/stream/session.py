@@ -12,6 +12,7 @@ from app.stream.outlet import Outlet
 from app.stream.pipeline import Pipeline
 from engine.book import PUBLIC_KINDS
 from engine.errors import Refusal, invalid
+from engine.public.feed import MARKETS_STREAM
 from persistence.redis import disconnects
 from persistence.store import STORE_ERRORS
 from tasks.messages import admission
@@ -40,8 +41,9 @@ class StreamNames(Field[list[str]]):
             raise ValidationError(f"must be a list of at most {MAX_STREAMS} stream names")
         for name in value:
             kind, _at, market = name.partition("@") if type(name) is str else ("", "", "")
-            if name != "user" and not (kind in PUBLIC_KINDS and self._is_market(market)):
-                forms = ", ".join(f"{kind}@<market>" for kind in PUBLIC_KINDS)
+            is_of_market = kind in PUBLIC_KINDS and self._is_market(market)
+            if not is_of_market and name not in ("user", MARKETS_STREAM):
+                forms = ", ".join([*(f"{kind}@<market>" for kind in PUBLIC_KINDS), MARKETS_STREAM])
                 raise ValidationError(f"holds {printable(name)}; the streams are {forms} and user")
         return list(dict.fromkeys(value))
 

@@ -1,6 +1,7 @@
 """One stream and its subscribers, who get every update in sequence or else a fresh start."""
 
 from app.stream.outlet import Outlet, frame, to_json
+from engine.public.feed import MARKETS_STREAM
 
 
 class Topic:
@@ -8,6 +9,7 @@ class Topic:
         self.name = name  # As the matcher knows it: "depth@rain", "user@ann".
         self.kind, _, self.subject = name.partition("@")
         self.public_name = "user" if self.kind == "user" else name
+        self.has_snapshot = self.kind not in ("trade", MARKETS_STREAM)
         self.seq: int | None = None
         self.joining: set[Outlet] = set()  # Not yet told that they are subscribed.
         self.live: set[Outlet] = set()
@@ -15,9 +17,9 @@ class Topic:
         self.unsent: list[bytes] = []
 
     def add(self, outlet: Outlet) -> None:
-        """Trades have no snapshot; other streams open with one, each time they are asked for."""
+        """A stream that has a snapshot opens with one, each time that it is asked for."""
         self.discard(outlet)
-        (self.live if self.kind == "trade" else self.waiting).add(outlet)
+        (self.waiting if self.has_snapshot else self.live).add(outlet)
 
     def discard(self, outlet: Outlet) -> None:
         self.joining.discard(outlet)
@@ -25,14 +27,14 @@ class Topic:
         self.waiting.discard(outlet)
 
     def pass_on(self, seq: int, update: bytes) -> None:
-        """Queue a update for the live subscribers. The hub has seen to any gap before it."""
+        """Queue an update for the live subscribers. The hub has seen to any gap before it."""
         self.seq = seq
         if self.live:
             self.unsent.append(frame(update))
 
     def skip_to(self, seq: int) -> None:
         """Messages were missed. Nothing may be unsent."""
-        if self.kind != "trade":
+        if self.has_snapshot:
             self.waiting |= self.live
             self.live = set()
         elif self.seq is not None:

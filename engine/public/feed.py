@@ -9,7 +9,9 @@ from engine.book import Book, chance_of
 from engine.money import price_number
 from engine.public import listings, replies
 from engine.public.replies import price_or_none
-from engine.state import Touched
+from engine.state import State, Touched
+
+MARKETS_STREAM = "markets"
 
 
 class TradeUpdate(Struct, tag_field="e", tag="trade", gc=False):
@@ -48,6 +50,22 @@ def report_all(touched: Touched) -> None:
     for market in touched.markets.values():
         market.seq += 1
         touched.feed.append((f"status@{market.id}", status(touched.books[market.id])))
+
+
+def report_listings(state: State) -> None:
+    """The one stream that is about every market: each that is new, or has a new status."""
+    for market in state.touched.markets.values():
+        book = state.books[market.id]
+        if market.status != book.told_status:
+            is_new, book.told_status = book.told_status is None, market.status
+            state.totals.markets_seq += 1
+            named = {"title": market.title, "event": market.event, "eventTitle": market.event_title}
+            own = {"e": "market", "created": is_new, "seq": listings_seq(state)}
+            state.touched.feed.append((MARKETS_STREAM, status(book) | named | own))
+
+
+def listings_seq(state: State) -> int:
+    return state.totals.seq_base + state.totals.markets_seq
 
 
 def ticker(book: Book) -> dict[str, object]:

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from engine import records
 from engine.book import Book, chance_of
 from engine.money import RATE_UNIT, cash_text, price_number
-from engine.public.replies import Payload, moment, moment_or_none, price_or_none
+from engine.public.replies import Payload, for_strangers, moment, moment_or_none, price_or_none
 from engine.question import Question
 from engine.records import MarketStatus, Outcome
 
@@ -52,6 +52,8 @@ class Listed(Payload, kw_only=True):
     settled_at: datetime | None
     refunded: bool
     note: str
+    proposed_by: str | None
+    proposer_name: str | None
     duplicate: bool | UnsetType = UNSET  # In the reply to a subsidy that was sent again.
 
 
@@ -172,4 +174,6 @@ def _listed(text: records.Market | records.Event, terms: records.Market) -> dict
         "settled_at": moment_or_none(terms.settled_ms),
         "refunded": terms.status == "settled" and terms.yes_value is None,
         "note": terms.note,
+        "proposed_by": terms.proposed_by and for_strangers(terms.proposed_by),
+        "proposer_name": terms.proposer_name,
     }

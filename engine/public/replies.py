@@ -163,6 +163,12 @@ def error(refusal: Refusal) -> Reply:
     return Reply("ERROR", Error(refusal.code, refusal.message, refusal.fields))
 
 
+def for_strangers(user_id: str) -> str:
+    """An id may be an email address, whose domain is then left out."""
+    name, at, _ = user_id.partition("@")
+    return name + at
+
+
 def moment(time_ms: int) -> datetime:
     return datetime.fromtimestamp(time_ms / 1000, UTC)
 

@@ -47,7 +47,9 @@ class ReportStreams(Query, tag="REPORT_STREAMS"):
         state.touched.feed.append((self.channel, {"seqs": seqs, "snapshots": snapshots}))
 
 
-def _seq(state: State, kind: str, name: str) -> int:
+def _seq(state: State, kind: str, name: str = "") -> int:
+    if kind == feed.MARKETS_STREAM:
+        return feed.listings_seq(state)
     if kind == "user":
         return state.totals.seq_base + state.account(name).balance.seq
     return state.book(name).seq(kind)

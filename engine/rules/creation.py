@@ -30,6 +30,10 @@ class Creation(Command, kw_only=True):
     closes_ms: int | None = None
     tags: str = ""
     subsidy: Money | None = None
+    # Only accepting a proposal sets these. It makes one question, however often it is accepted.
+    proposal: str | None = None
+    proposed_by: str | None = None
+    proposer_name: str | None = None
 
     def create(self, state: State, outcomes: list[NewOutcome], event: Event | None) -> Question:
         self._check(state, outcomes)
@@ -44,6 +48,8 @@ class Creation(Command, kw_only=True):
         return question
 
     def _check(self, state: State, outcomes: list[NewOutcome]) -> None:
+        if made := state.proposed.get(self.proposal or ""):
+            raise Refusal("ALREADY_EXISTS", f"this proposal has been accepted, as {made.name}")
         for outcome in outcomes:
             if outcome.market.lower() in state.market_ids:
                 raise _exists("market", outcome.market)
@@ -79,6 +85,9 @@ class Creation(Command, kw_only=True):
             event_title=event.title if event else None,
             below=outcome.below,
             opening_chance=outcome.chance,
+            proposal=self.proposal,
+            proposed_by=self.proposed_by,
+            proposer_name=self.proposer_name,
         )
 
 

@@ -42,6 +42,8 @@ class User(Record):
     suspended: bool
     created_ms: int
     version: int
+    name: str = ""
+    email: str | None = None
 
 
 class Key(Record):

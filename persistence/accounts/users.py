@@ -1,6 +1,7 @@
 """Creating and changing users and their keys. SQL alone owns these."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from sqlalchemy import (
     Connection,
     Select,
     delete,
+    exists,
     func,
     insert,
     literal,
@@ -20,7 +22,7 @@ from sqlalchemy import (
     tuple_,
     update,
 )
-from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.exc import DBAPIError
 
 from engine.errors import Refusal
 from engine.records import OperatorAction
@@ -38,95 +40,138 @@ from persistence.accounts.cache import (
 )
 from persistence.reads.paging import Window
 from persistence.sql import bulk, cursors, tables
-from persistence.sql.tables import keys, users
+from persistence.sql.tables import identities, invitations, keys, users
 from persistence.store import Store
 
 MAX_API_KEYS = 100
 # The name under which the holder of the operator's key is recorded; no user can have it.
 ROOT_OPERATOR = "(operator)"
 
+_HAS_IDENTITY = exists().where(identities.c.user_id == users.c.id)
+_SELECT_LISTED = select(
+    users, or_(users.c.password_hash.is_not(None), _HAS_IDENTITY).label("joined")
+)
+
 
 class Edit:
-    """One transaction's changes to users and keys."""
+    """One transaction's changes to users, their keys, and whatever else SQL alone owns."""
 
     def __init__(self, store: Store, connection: Connection, operator: str | None) -> None:
-        self._now_ms = store.clock.now_ms()
-        self._connection = connection
+        self.now_ms = store.clock.now_ms()
+        self.connection = connection
+        self._settings = store.settings
         self._operator = operator
         self.changed: list[User | Key] = []
         self.commands: list[SuspendUser | OnRamp] = []  # For the inbox, just before the commit.
 
-    def create_user(self, user_id: str, password_hash: str | None, role: UserRole) -> None:
-        user = User(user_id, role, suspended=False, created_ms=self._now_ms, version=1)
-        row = {"folded_id": user_id.lower(), "password_hash": password_hash}
-        try:
-            self._connection.execute(insert(users), msgspec.structs.asdict(user) | row)
-        except IntegrityError:
+    def create_user(
+        self,
+        user_id: str,
+        password_hash: str | None,
+        role: UserRole,
+        name: str = "",
+        email: str | None = None,
+    ) -> None:
+        if self.find_user(user_id):
             raise Refusal(
                 "ALREADY_EXISTS", f"user {user_id} exists, in this or another letter case"
-            ) from None
+            )
+        self._require_free(email)
+        user = User(user_id, role, False, self.now_ms, version=1, name=name, email=email)
+        row = {"folded_id": user_id.lower(), "password_hash": password_hash}
+        self.connection.execute(insert(users), msgspec.structs.asdict(user) | row)
         self.changed.append(user)
-        self._record("CREATE_USER", user_id=user_id, role=role)
+        self.record("CREATE_USER", user_id=user_id, role=role)
+
+    def give_starting_balance(self, user_id: str) -> None:
+        if amount := self._settings.starting_balance:
+            self.commands.append(OnRamp(user_id, amount, f"starting-balance:{user_id}"))
+
+    def find_user(self, user_id: str) -> User | None:
+        query = SELECT_USERS.where(users.c.folded_id == user_id.lower())
+        return next(iter(bulk.read(self.connection, User, query)), None)
+
+    def has_other_operator(self, user_id: str) -> bool:
+        others = (users.c.role == "operator", ~users.c.suspended, users.c.id != user_id)
+        return self.connection.scalar(select(users.c.id).where(*others).limit(1)) is not None
 
     def change_user(self, user_id: str, **fields: Any) -> User:
-        query = SELECT_USERS.where(users.c.folded_id == user_id.lower())
-        found = bulk.read(self._connection, User, query)
-        if not found:
+        if (old := self.find_user(user_id)) is None:
             raise no_such_user(user_id)
-        old = found[0]
         if all(getattr(old, name) == value for name, value in fields.items()):
             return old
+        if fields.get("email") != old.email:
+            self._require_free(fields.get("email"))
         values = fields | {"version": old.version + 1}
-        self._connection.execute(update(users).where(users.c.id == old.id).values(values))
+        self.connection.execute(update(users).where(users.c.id == old.id).values(values))
         user = msgspec.structs.replace(old, **values)
         self.changed.append(user)
         if user.suspended != old.suspended:
             self.commands.append(SuspendUser(user.id, user.suspended))
-        self._record("CHANGE_USER", user_id=user.id, **fields)
+        self.record("CHANGE_USER", user_id=user.id, **fields)
         return user
 
     def has_password(self, user_id: str, password_hash: str) -> bool:
         """Whether a hash that was checked earlier still stands. If so, it does until the commit."""
         query = select(users.c.password_hash).filter_by(id=user_id).with_for_update()
-        return bool(self._connection.scalar(query) == password_hash)
+        return bool(self.connection.scalar(query) == password_hash)
 
     def set_password(self, user_id: str, password_hash: str, keep_key_id: int | None) -> None:
-        """Also ends the user's sessions, other than the one that is asking."""
-        self._connection.execute(
+        """Also ends the user's invitations, and their sessions but for the one that is asking."""
+        self.connection.execute(
             update(users).where(users.c.id == user_id).values(password_hash=password_hash)
         )
         self._revoke(user_id, keys.c.kind == "session", keys.c.id != (keep_key_id or 0))
-        self._record("SET_PASSWORD", user_id=user_id)
+        self.revoke_invitations(user_id)
+        self.record("SET_PASSWORD", user_id=user_id)
 
     def create_key(
         self, user_id: str, kind: KeyKind, label: str = "", expires_ms: int | None = None
     ) -> tuple[str, Key]:
         """The secret, which is not kept, and its record."""
         if kind == "session":
-            self._connection.execute(
-                delete(keys).where(keys.c.user_id == user_id, keys.c.expires_ms < self._now_ms)
+            self.connection.execute(
+                delete(keys).where(keys.c.user_id == user_id, keys.c.expires_ms < self.now_ms)
             )
         elif self._count_api_keys(user_id) >= MAX_API_KEYS:
             raise Refusal("LIMIT_REACHED", f"a user may have {MAX_API_KEYS} keys; revoke one")
         secret = "odd_" + secrets.token_urlsafe(32)
-        key = Key(0, digest_of(secret), user_id, kind, label, self._now_ms, expires_ms, False, 1)
+        key = Key(0, digest_of(secret), user_id, kind, label, self.now_ms, expires_ms, False, 1)
         row = msgspec.structs.asdict(key)
         del row["id"]
-        key.id = self._connection.execute(insert(keys).returning(keys.c.id), row).scalar_one()
+        key.id = self.connection.execute(insert(keys).returning(keys.c.id), row).scalar_one()
         self.changed.append(key)
-        self._record("CREATE_KEY", user_id=user_id, key_id=str(key.id), kind=kind)
+        self.record("CREATE_KEY", user_id=user_id, key_id=str(key.id), kind=kind)
         return secret, key
 
     def revoke_key(self, user_id: str, key_id: int) -> Key:
         revoked = self._revoke(user_id, keys.c.id == key_id)
         if not revoked:
             raise Refusal("NOT_FOUND", f"there is no key {key_id} to revoke")
-        self._record("REVOKE_KEY", user_id=user_id, key_id=str(key_id))
+        self.record("REVOKE_KEY", user_id=user_id, key_id=str(key_id))
         return revoked[0]
+
+    def revoke_keys(self, user_id: str, keep_key_id: int | None) -> list[Key]:
+        """All of the user's keys and sessions, but for the one that is asking."""
+        if revoked := self._revoke(user_id, keys.c.id != (keep_key_id or 0)):
+            self.record("REVOKE_KEYS", user_id=user_id, count=len(revoked))
+        return revoked
+
+    def revoke_invitations(self, user_id: str) -> None:
+        theirs = invitations.c.folded_id == user_id.lower(), invitations.c.uses_left > 0
+        self.connection.execute(update(invitations).where(*theirs).values(revoked=True))
+
+    def open_session(self, user_id: str) -> tuple[str, Key]:
+        expires_ms = self.now_ms + self._settings.session_hours * 3_600_000
+        return self.create_key(user_id, "session", expires_ms=expires_ms)
+
+    def _require_free(self, email: str | None) -> None:
+        if email and (owner := self.connection.scalar(select(users.c.id).filter_by(email=email))):
+            raise Refusal("ALREADY_EXISTS", f"user {owner} has the address {email}")
 
     def _revoke(self, user_id: str, *conditions: ColumnElement[bool]) -> list[Key]:
         revoked = bulk.read(
-            self._connection,
+            self.connection,
             Key,
             update(keys)
             .where(keys.c.user_id == user_id, ~keys.c.revoked, *conditions)
@@ -138,13 +183,13 @@ class Edit:
 
     def _count_api_keys(self, user_id: str) -> int:
         live = (keys.c.user_id == user_id, keys.c.kind != "session", ~keys.c.revoked)
-        return self._connection.execute(select(func.count()).where(*live)).scalar_one()
+        return self.connection.execute(select(func.count()).where(*live)).scalar_one()
 
-    def _record(self, action: str, **detail: object) -> None:
+    def record(self, action: str, **detail: object) -> None:
         if self._operator:
             text = msgspec.json.encode(detail).decode()
-            row = OperatorAction(self._now_ms, self._operator, action, text)
-            bulk.insert(self._connection, tables.operator_actions, [row])
+            row = OperatorAction(self.now_ms, self._operator, action, text)
+            bulk.insert(self.connection, tables.operator_actions, [row])
 
 
 @contextmanager
@@ -152,7 +197,7 @@ def editing(
     store: Store, operator: str | None, before_commit: Callable[[], None] = lambda: None
 ) -> Iterator[Edit]:
     """Make changes in one transaction, on the record if an operator is making them."""
-    announced = None
+    ready = None
     try:
         with store.database.writing() as connection:
             cursors.read_joined(connection, store.journal)
@@ -160,11 +205,11 @@ def editing(
             edit = Edit(store, connection, operator)
             yield edit
             before_commit()
+            ready = edit
             if edit.changed:
-                announced = edit
                 sync.announce(store, connection, edit.changed, edit.commands)
     except (RedisError, DBAPIError) as error:
-        if announced and (announced.commands or getattr(error, "connection_invalidated", False)):
+        if ready and (ready.commands or getattr(error, "connection_invalidated", False)):
             raise Refusal("OUTCOME_UNKNOWN", "the change was cut short; send it again") from error
         raise
     # Cached at once, so that they can trade while the database is away. The change stands anyway.
@@ -191,11 +236,25 @@ def live_keys(user_id: str, now_ms: int) -> Select[Any]:
     return SELECT_KEYS.where(keys.c.user_id == user_id, ~keys.c.revoked, unexpired)
 
 
-def search(connection: Connection, window: Window, part_of_id: str) -> Iterable[Any]:
-    query = select(users).where(
-        users.c.folded_id.contains(part_of_id.strip().lower(), autoescape=True)
-    )
-    return connection.execute(window.of(query, users.c.number))
+def search(connection: Connection, window: Window, q: str) -> Iterable[Any]:
+    part = q.strip().lower()
+    texts = (users.c.folded_id, users.c.email, func.lower(users.c.name))
+    found = [text.contains(part, autoescape=True) for text in texts]
+    found.append(users.c.name.contains(q.strip(), autoescape=True))  # SQL folds only ASCII.
+    return connection.execute(window.of(_SELECT_LISTED.where(or_(*found)), users.c.number))
+
+
+def listed(connection: Connection, user_id: str) -> Any:
+    """One user, as `search` gives them."""
+    row = connection.execute(_SELECT_LISTED.where(users.c.folded_id == user_id.lower())).first()
+    if row is None:
+        raise no_such_user(user_id)
+    return row
+
+
+def names_of(connection: Connection, user_ids: Iterable[str]) -> defaultdict[str, str]:
+    query = select(users.c.id, users.c.name).where(users.c.id.in_(set(user_ids)))
+    return defaultdict(str, connection.execute(query).tuples().all())
 
 
 def operator_actions(connection: Connection, window: Window) -> Iterable[Any]:

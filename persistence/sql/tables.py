@@ -1,5 +1,6 @@
 """The SQL tables. Those of the engine's rows follow from `engine.records`."""
 
+import secrets
 from typing import Any
 
 import msgspec
@@ -101,12 +102,16 @@ _index(positions, "positions_settled", "market", where="settled")
 markets = OF_RECORD[records.Market]
 _index(markets, "markets_by_number", "number")
 _index(markets, "markets_by_event", "event", where="event IS NOT NULL")
+_index(markets, "markets_by_proposal", "proposal", where="proposal IS NOT NULL")
 
 events = OF_RECORD[records.Event]
 _index(events, "events_by_number", "number")
 
 revisions = OF_RECORD[records.Revision]
 _index(revisions, "revisions_by_market", "market", "revision")
+
+forecasts = OF_RECORD[records.Forecast]
+_index(forecasts, "forecasts_by_market", "market", "id")
 
 operator_actions = OF_RECORD[records.OperatorAction]
 _index(operator_actions, "operator_actions_by_time", "time_ms", "id")
@@ -144,6 +149,9 @@ users = Table(
     Column("suspended", Boolean, nullable=False),
     Column("created_ms", Number, nullable=False),
     Column("version", Number, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("email", Text),  # In lower case. Only an operator sets it.
+    Index("users_by_email", "email", unique=True),
 )
 
 keys = Table(
@@ -159,4 +167,108 @@ keys = Table(
     Column("revoked", Boolean, nullable=False),
     Column("version", Number, nullable=False),
     Index("keys_by_user", "user_id", "id"),
+)
+
+
+def new_id() -> str:
+    return secrets.token_hex(12)
+
+
+def _listed(name: str, *parts: Column[Any] | Index) -> Table:
+    """Rows are paged by `number`. Their `id` is random, so none is used again after a restore."""
+    return Table(
+        name,
+        metadata,
+        Column("number", Number, primary_key=True),
+        Column("id", Text, nullable=False, unique=True),
+        Column("created_ms", Number, nullable=False),
+        *parts,
+    )
+
+
+# Who a user is at a provider of single sign-on.
+identities = Table(
+    "identities",
+    metadata,
+    Column("issuer", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("user_id", Text, nullable=False),
+    Index("identities_by_user", "user_id"),
+)
+
+invitations = _listed(
+    "invitations",
+    Column("digest", Text, nullable=False, unique=True),
+    Column("user_id", Text),
+    Column("folded_id", Text),
+    Column("name", Text, nullable=False),
+    Column("uses_left", Number, nullable=False),
+    Column("expires_ms", Number, nullable=False),
+    Column("revoked", Boolean, nullable=False),
+    Index("invitations_by_user", "folded_id"),
+)
+
+comments = _listed(
+    "comments",
+    Column("market", Text),
+    Column("event", Text),
+    Column("user_id", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Index("comments_by_subject", "market", "event", "number"),
+)
+
+# One has been accepted if a market names it.
+proposals = _listed(
+    "proposals",
+    Column("user_id", Text, nullable=False),
+    Column("question", Text, nullable=False),  # A JSON object.
+    Column("declined_because", Text),
+    Index("proposals_by_user", "user_id", "number"),
+)
+
+webhooks = _listed(
+    "webhooks",
+    Column("url", Text, nullable=False),
+    Column("topics", Text, nullable=False),  # With commas between.
+    Column("format", Text, nullable=False),
+    Column("secret", Text, nullable=False),
+)
+
+deliveries = _listed(
+    "deliveries",
+    Column("webhook_id", Text, nullable=False),
+    Column("topic", Text, nullable=False),
+    Column("payload", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("attempts", Number, nullable=False),
+    Column("due_ms", Number, nullable=False),
+    Column("last_error", Text),
+    Index("deliveries_by_webhook", "webhook_id", "status", "number"),
+)
+
+# What webhooks were last told of a market's chance and of its closing time.
+announced = Table(
+    "announced",
+    metadata,
+    Column("market", Text, primary_key=True),
+    Column("chance", Number),
+    Column("closes_ms", Number),
+)
+
+calibration = Table(
+    "calibration",
+    metadata,
+    Column("market", Text, primary_key=True),
+    Column("bands", Text, nullable=False),  # A JSON list.
+)
+
+# A large exchange's leaderboards, each in parts of so many places.
+standings = Table(
+    "standings",
+    metadata,
+    Column("board", Text, primary_key=True),
+    Column("part", Number, primary_key=True, autoincrement=False),
+    Column("made_from", Text, nullable=False),
+    Column("as_of_ms", Number, nullable=False),
+    Column("places", Text, nullable=False),  # A JSON list.
 )

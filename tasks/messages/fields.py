@@ -151,8 +151,8 @@ class UserId(Pattern):
     recurs = True
 
     def __init__(self, **options: Any) -> None:
-        expected = "a string of 1 to 64 letters, digits or ._-@+ (not only dots)"
-        super().__init__(r"(?!\.+$)[A-Za-z0-9._@+-]{1,64}", expected, **options)
+        expected = "a string of 1 to 64 letters, digits or ._-@+' (not only dots)"
+        super().__init__(r"(?!\.+$)[A-Za-z0-9._@+'-]{1,64}", expected, **options)
 
     def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
         return super()._deserialize(value.strip() if type(value) is str else value)
@@ -184,6 +184,23 @@ class Text(Field[str]):
         if self._lengths[0] and value.isspace():
             raise ValidationError("may not be blank")
         return value
+
+
+class Name(Text):
+    """Without the marks that would turn the text around it backwards."""
+
+    _OVERRIDES = re.compile("[\u202a-\u202e\u2066-\u2069]")
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        return " ".join(self._OVERRIDES.sub("", super()._deserialize(value)).split())
+
+
+class Email(Pattern):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(r" *[!-?A-~]{1,64}@[A-Za-z0-9.-]{1,189} *", "an email address", **options)
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> str:
+        return super()._deserialize(value).strip().lower()
 
 
 class Choice(Field[str]):

@@ -14,6 +14,8 @@ Number = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 def upgrade() -> None:
     _operations()
     _questions()
+    _people()
+    _tournaments()
 
 
 def _required(name: str, kind: Any, default: str | None = None) -> sa.Column[Any]:
@@ -104,3 +106,83 @@ def _questions() -> None:
         sa.Column("id", Number, primary_key=True),
     )
     op.create_index("revisions_by_market", "revisions", ["market", "revision"])
+
+
+def _texts(*names: str) -> list[sa.Column[Any]]:
+    return [_required(name, sa.Text) for name in names]
+
+
+def _listed(name: str, *columns: sa.Column[Any]) -> None:
+    op.create_table(
+        name,
+        sa.Column("number", Number, primary_key=True),
+        sa.Column("id", sa.Text, nullable=False, unique=True),
+        _required("created_ms", Number),
+        *columns,
+    )
+
+
+def _people() -> None:
+    """Names, single sign-on, invitations, comments and proposals."""
+    _add("users", _required("name", sa.Text, ""), sa.Column("email", sa.Text))
+    op.create_index("users_by_email", "users", ["email"], unique=True)
+    key = sa.PrimaryKeyConstraint("issuer", "subject")
+    op.create_table("identities", *_texts("issuer", "subject", "user_id"), key)
+    op.create_index("identities_by_user", "identities", ["user_id"])
+    _listed(
+        "invitations",
+        sa.Column("digest", sa.Text, nullable=False, unique=True),
+        sa.Column("user_id", sa.Text),
+        sa.Column("folded_id", sa.Text),
+        _required("name", sa.Text),
+        _required("uses_left", Number),
+        _required("expires_ms", Number),
+        _required("revoked", sa.Boolean),
+    )
+    op.create_index("invitations_by_user", "invitations", ["folded_id"])
+    subject = sa.Column("market", sa.Text), sa.Column("event", sa.Text)
+    _listed("comments", *subject, *_texts("user_id", "text"))
+    op.create_index("comments_by_subject", "comments", ["market", "event", "number"])
+    _listed("proposals", *_texts("user_id", "question"), sa.Column("declined_because", sa.Text))
+    op.create_index("proposals_by_user", "proposals", ["user_id", "number"])
+    credit = ("proposal", "proposed_by", "proposer_name")
+    _add("markets", *(sa.Column(name, sa.Text) for name in credit))
+    _partial_index("markets_by_proposal", "markets", "proposal", where="proposal IS NOT NULL")
+
+
+def _tournaments() -> None:
+    """Chances over time, calibration, leaderboards, webhooks and the `markets` stream."""
+    _add("cursors", _required("markets_seq", Number, "0"))
+    op.create_table(
+        "forecasts",
+        _required("market", sa.Text),
+        _required("time_ms", Number),
+        sa.Column("chance", Number),
+        _required("is_open", sa.Boolean),
+        sa.Column("id", Number, primary_key=True),
+    )
+    op.create_index("forecasts_by_market", "forecasts", ["market", "id"])
+    op.create_table("calibration", *_texts("market", "bands"), sa.PrimaryKeyConstraint("market"))
+    op.create_table(
+        "standings",
+        sa.Column("board", sa.Text, primary_key=True),
+        sa.Column("part", Number, primary_key=True, autoincrement=False),
+        _required("made_from", sa.Text),
+        _required("as_of_ms", Number),
+        _required("places", sa.Text),
+    )
+    _listed("webhooks", *_texts("url", "topics", "format", "secret"))
+    _listed(
+        "deliveries",
+        *_texts("webhook_id", "topic", "payload", "status"),
+        _required("attempts", Number),
+        _required("due_ms", Number),
+        sa.Column("last_error", sa.Text),
+    )
+    op.create_index("deliveries_by_webhook", "deliveries", ["webhook_id", "status", "number"])
+    op.create_table(
+        "announced",
+        sa.Column("market", sa.Text, primary_key=True),
+        sa.Column("chance", Number),
+        sa.Column("closes_ms", Number),
+    )
