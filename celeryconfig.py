@@ -11,9 +11,10 @@ result_expires = 3600
 task_queues = (
     Queue("matching", routing_key="matching"),
     Queue("persistence", routing_key="persistence"),
+    Queue("webhooks", routing_key="webhooks"),
 )
 task_default_queue = "matching"
-# The steps in tasks/chains.py each name the persistence queue themselves.
+# The tasks of the other two queues each name their own.
 
 # One task at a time, in the process that holds the state. Prefork would replace its child unseen.
 worker_pool = "solo"

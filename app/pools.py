@@ -67,6 +67,8 @@ class Pools:
         self.inbox = Pool(8, 5, no_redis)
         self.redis = Pool(2, 5, no_redis)
         self.reads = Pool(6, 5, no_sql)
+        self.boards = Pool(1, 10, "the leaderboard is still being worked out")
+        self.outside = Pool(4, 15, "another server does not answer")
         self.edits = Pool(2, 5, no_sql)
         # Each hash takes 64 MB and a core.
         self.passwords = Pool(2, 10, "too many passwords are being checked")

@@ -163,8 +163,7 @@ class Book:
         return stats.best_bid, stats.best_ask, stats.volume, stats.open_interest, chance
 
     def current_forecast(self) -> tuple[int | None, bool]:
-        chance = chance_of(self.stats, self.market.payout)
-        return None if chance is None else round(chance * RATE_UNIT), self.market.status == "open"
+        return whole_chance(self.stats, self.market.payout), self.market.status == "open"
 
     def ranks_among(self, ladder: Ladder, quotes: Quotes | None) -> Iterator[int]:
         """The ranks of users' levels and the house's, best first."""
@@ -202,3 +201,9 @@ def chance_of(stats: Stats, payout: int) -> float | None:
     else:
         return None
     return min(max(chance, (bid or 0) / payout), (ask or payout) / payout)
+
+
+def whole_chance(stats: Stats, payout: int) -> int | None:
+    """In millionths, as it is stored."""
+    chance = chance_of(stats, payout)
+    return None if chance is None else round(chance * RATE_UNIT)

@@ -10,12 +10,14 @@ from celery.exceptions import SecurityWarning
 
 from persistence.settings import Settings
 from persistence.store import Store
+from tasks import leaderboards
 from tasks.chains import Chains
 from tasks.matching import bootstep
 from tasks.matching.election import Leader
 from tasks.matching.tasks import MatchingTasks
 from tasks.monitoring import pulse
 from tasks.transport import broker
+from tasks.webhooks.courier import Courier
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +25,7 @@ log = logging.getLogger(__name__)
 def create_app(settings: Settings) -> Celery:
     """It connects to nothing, and starts no thread, until a worker runs it."""
     app, store = broker.app_on(settings.redis_url), Store(settings)
-    leader, chains = Leader(store, app), Chains(store, app)
+    leader, chains, courier = Leader(store, app), Chains(store, app), Courier(store, app)
     MatchingTasks(store, leader).register(app)
     app.steps["consumer"].add(bootstep.leading_with(leader, store))
 
@@ -32,8 +34,12 @@ def create_app(settings: Settings) -> Celery:
         pulse.start()
         if broker.consumes(app, broker.PERSISTENCE_QUEUE):
             chains.start_watching()
+            leaderboards.start_renewing(store)
+        if broker.consumes(app, broker.WEBHOOKS_QUEUE):
+            courier.start_watching()
 
     signals.celeryd_after_setup.connect(start_threads, weak=False)
+    signals.worker_shutting_down.connect(courier.stop, weak=False)
     signals.after_setup_logger.connect(_log_our_own_news)
     # Celery warns at length when run as root, for fear of pickle, which we do not accept.
     warnings.filterwarnings("ignore", category=SecurityWarning)

@@ -1,6 +1,19 @@
 """The HTTP API, one module for each group of routes."""
 
-from app.routes import accounts, events, keys, markets, service, trading, users
+from app.routes import (
+    accounts,
+    comments,
+    events,
+    invitations,
+    keys,
+    markets,
+    proposals,
+    rankings,
+    service,
+    trading,
+    users,
+    webhooks,
+)
 
 GROUPS = (
     trading.routes,
@@ -9,5 +22,10 @@ GROUPS = (
     accounts.routes,
     users.routes,
     keys.routes,
+    invitations.routes,
+    rankings.routes,
+    comments.routes,
+    proposals.routes,
+    webhooks.routes,
     service.routes,
 )

@@ -17,7 +17,7 @@ from oddsmith.cli.values import market_of, read_bounds, read_chances
 from oddsmith.client import Client
 from oddsmith.client.messages import NewOutcome
 from oddsmith.client.models import Event
-from oddsmith.sheets import names
+from tasks.messages import names
 
 _KIND = questions.Kind(
     noun="event",

@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from oddsmith.client import Client, errors, messages
-from oddsmith.sheets import names
+from tasks.messages import names
 
 SUBSIDY = 2000
 DESCRIPTION = "A demo question. The money is play money, and a house quotes the prices."

@@ -95,5 +95,6 @@ PROBES: dict[str, Callable[[Address], Probe]] = {
     "redis": lambda at: Ping(at.redis_url),
     "matcher": lambda _: Pulse(),
     "persistence": lambda _: Pulse(),
+    "webhooks": lambda _: Pulse(),
     "bots": lambda _: Pulse(),
 }

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from engine.errors import Refusal
-from oddsmith.sheets import columns, names, trial
+from oddsmith.sheets import columns, trial
 from oddsmith.sheets.cells import Conventions
 from oddsmith.sheets.table import BadLine, Ignored, Row, read_table
-from tasks.messages import questions
+from tasks.messages import names, questions
 from tasks.messages.containers import MAX_OUTCOMES
 from tasks.messages.parsing import load
 

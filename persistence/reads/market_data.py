@@ -32,7 +32,7 @@ def markets(
     if event:
         require_event(connection, event)
         query = query.where(tables.markets.c.event == event)
-    rows = _with_stats(connection, window.of(query, tables.markets.c.number))
+    rows = with_stats(connection, window.of(query, tables.markets.c.number))
     return window.page(rows, lambda row: row[0].number, lambda row: listings.market(*row))
 
 
@@ -43,7 +43,7 @@ def events(connection: Connection, window: Window, **filters: Any) -> Page[listi
     rows = bulk.read(connection, Event, window.of(query, table.c.number))
     theirs = select(markets).where(markets.c.event.in_([row.id for row in rows]))
     outcomes = defaultdict(list)
-    for market, stats in _with_stats(connection, theirs.order_by(markets.c.number)):
+    for market, stats in with_stats(connection, theirs.order_by(markets.c.number)):
         outcomes[market.event].append((market, stats))
     return window.page(
         rows, attrgetter("number"), lambda row: listings.event(row, outcomes[row.id])
@@ -53,10 +53,7 @@ def events(connection: Connection, window: Window, **filters: Any) -> Page[listi
 def revisions(
     connection: Connection, window: Window, market: str | None = None, event: str | None = None
 ) -> Page[listings.Revision]:
-    if market:
-        require_market(connection, market)
-    elif event:
-        require_event(connection, event)
+    require_question(connection, market, event)
     table = tables.revisions
     query = select(*table.c[Revision.__struct_fields__]).filter_by(market=market, event=event)
     rows = bulk.read(connection, Revision, window.of(query, table.c.revision))
@@ -73,7 +70,7 @@ def _filtered(
     return query.where(search.has_tag(tag)) if tag else query
 
 
-def _with_stats(connection: Connection, query: Select[Any]) -> list[tuple[Market, Stats]]:
+def with_stats(connection: Connection, query: Select[Any]) -> list[tuple[Market, Stats]]:
     listed = tables.market_stats.c.market.in_(query.with_only_columns(tables.markets.c.id))
     stats = bulk.read(connection, Stats, select(tables.market_stats).where(listed))
     stats_of = {row.market: row for row in stats}
@@ -110,6 +107,13 @@ def require_market(connection: Connection, market: str) -> None:
 
 def require_event(connection: Connection, event: str) -> None:
     _require(connection, "event", tables.events.c.id, event)
+
+
+def require_question(connection: Connection, market: str | None, event: str | None) -> None:
+    if market:
+        require_market(connection, market)
+    elif event:
+        require_event(connection, event)
 
 
 def _require(connection: Connection, kind: str, ids: Column[str], name: str) -> None:

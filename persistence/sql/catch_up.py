@@ -15,12 +15,14 @@ from engine.rows import KINDS
 from persistence.redis import journal, user_views
 from persistence.sql import bulk, cursors, tables
 from persistence.sql.cursors import Cursor
-from persistence.sql.projections import PROJECTIONS
+from persistence.sql.projections import PROJECTIONS, calibration
 from persistence.store import Store
+from persistence.webhooks import news
 
 TRANSACTION_BYTES = 4_000_000
 
 Writer = Callable[[Connection, list[Any]], None]
+Work = list[tuple[Writer, list[Any]]]
 
 
 class Step:
@@ -49,9 +51,22 @@ class Step:
             seq, totals = cursor.seq + len(entries), entries[-1].totals
             if not cursors.advance(connection, self.name, cursor, seq, totals):
                 return 0
-            for write, rows in work:
-                write(connection, rows)
+            self._write(connection, entries, work)
         return len(entries)
+
+    def _write(self, connection: Connection, entries: list[Any], work: Work) -> None:
+        for write, rows in work:
+            write(connection, rows)
+
+
+class SaveOrders(Step):
+    """Also writes what must be in step with the markets' rows, at no cost of a further task."""
+
+    def _write(self, connection: Connection, entries: list[Any], work: Work) -> None:
+        news.queue_from(connection, entries)
+        super()._write(connection, entries, work)
+        settled = {row.id: row for e in entries for row in e.markets if row.status == "settled"}
+        calibration.add(connection, settled.values())
 
 
 def _saving(*records: type[Record]) -> dict[type[Record], Writer]:
@@ -62,7 +77,7 @@ def _saving(*records: type[Record]) -> dict[type[Record], Writer]:
 
 
 save_trades = Step("trades", _saving(Trade))
-save_orders = Step("orders", _saving(*(record for record in KINDS if record is not Trade)))
+save_orders = SaveOrders("orders", _saving(*(record for record in KINDS if record is not Trade)))
 PROJECTING = tuple(Step(each.name, {each.source: each.add}) for each in PROJECTIONS)
 STEPS = (save_trades, *PROJECTING, save_orders)
 

@@ -72,8 +72,8 @@ class CreateEvent(Terms, ForEvent):
 
     def check(self, fields: dict[str, Any]) -> None:
         outcomes = fields["outcomes"] = [NewOutcome(**each) for each in fields["outcomes"]]
-        _require_distinct("outcomes", "market", (each.market for each in outcomes))
-        _require_distinct("outcomes", "title", (each.title for each in outcomes))
+        require_distinct("outcomes", "market", (each.market for each in outcomes))
+        require_distinct("outcomes", "title", (each.title for each in outcomes))
         chances = [each.chance for each in outcomes if each.chance]
         if chances and (bare := [each.market for each in outcomes if not each.chance]):
             raise invalid("outcomes", f"need a chance each, or none; {bare[0]} has none")
@@ -128,7 +128,7 @@ class Convert(ForUser, ForEvent):
     client_order_id = Token(about="Makes a retry safe: the same id and content run once.")
 
     def check(self, fields: dict[str, Any]) -> None:
-        _require_distinct("markets", "market", fields["markets"])
+        require_distinct("markets", "market", fields["markets"])
         fields["markets"].sort()
 
 
@@ -195,7 +195,7 @@ class CorrectEvent(EventResult, Correct):
     pass
 
 
-def _require_distinct(field: str, what: str, names: Iterable[str]) -> None:
+def require_distinct(field: str, what: str, names: Iterable[str]) -> None:
     seen = set()
     for name in names:
         if (folded := name.strip().casefold()) in seen:

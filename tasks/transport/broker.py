@@ -9,6 +9,7 @@ from tasks.transport import envelope
 
 MATCHING_QUEUE = "matching"
 PERSISTENCE_QUEUE = "persistence"
+WEBHOOKS_QUEUE = "webhooks"
 
 
 def app_on(redis_url: str) -> Celery:

@@ -1,4 +1,4 @@
-"""Tables that are worked out from the engine's rows. Each has a task and a cursor of its own."""
+"""Tables that are worked out from the engine's rows. Those listed here have a task and a cursor."""
 
 from collections.abc import Callable
 from itertools import islice
@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Table, delete, select
 
 from engine.records import Market, Record, Trade
 from persistence.sql import bulk, cursors, tables
-from persistence.sql.projections import candles, search
+from persistence.sql.projections import calibration, candles, search
 
 
 class Projection(NamedTuple):
@@ -45,3 +45,4 @@ def fill_new(connection: Connection) -> None:
     for projection in PROJECTIONS:
         if projection.name not in known:
             fill(connection, projection)
+    calibration.add_missing(connection)

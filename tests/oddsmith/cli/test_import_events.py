@@ -4,9 +4,9 @@ from decimal import Decimal
 
 import pytest
 
-from oddsmith.sheets import names
 from oddsmith.sheets.cells import Conventions
 from oddsmith.sheets.markets import MarketSheet
+from tasks.messages import names
 from tests.harness import unique
 
 

@@ -20,7 +20,11 @@ _SIGNS = {r"(?<!\S)-(?=\d)": " minus ", "<": " under ", ">": " over ", r"\+": " 
 def event_id(text: str) -> str:
     """The text itself if it will do as an id, or else one made of its words."""
     is_id = re.fullmatch(r"(?!\.+$)[A-Za-z0-9._-]+", text)
-    return text if is_id else _fitted(_slug(text), LONGEST_EVENT_ID)
+    return text if is_id else id_from(text)
+
+
+def id_from(title: str) -> str:
+    return _fitted(_slug(title), LONGEST_EVENT_ID)
 
 
 def outcome_ids(event: str, titles: Sequence[str]) -> list[str]:

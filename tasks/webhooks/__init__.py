@@ -1,0 +1,1 @@
+"""The webhooks queue: telling other servers what has happened."""
