@@ -5,7 +5,17 @@ from pathlib import Path
 
 import click
 
-from benchmarks import chart, endurance, fanout, features, houses, rivals, scale, throughput
+from benchmarks import (
+    chart,
+    endurance,
+    fanout,
+    features,
+    houses,
+    rankings,
+    rivals,
+    scale,
+    throughput,
+)
 from benchmarks.figures import Figures
 from benchmarks.venues import REPOSITORY
 
@@ -28,6 +38,7 @@ PARTS: dict[str, tuple[float, Callable[[Figures, int, float], None]]] = {
     "batches": (60, throughput.batches),
     "engines": (0, lambda figures, rounds, _: _engines(figures, rounds)),
     "houses": (6, houses.measure),
+    "rankings": (60, lambda figures, _, seconds: rankings.measure(figures, seconds)),
     "scale": (8, scale.measure),
     "features": (0, lambda figures, *_: features.measure(figures)),
     "fanout": (20, lambda figures, _, seconds: fanout.measure(figures, seconds)),

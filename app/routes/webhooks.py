@@ -1,5 +1,6 @@
 """Webhooks, by which an operator has other servers told what happens."""
 
+import re
 from contextlib import suppress
 from datetime import datetime
 from operator import attrgetter
@@ -161,7 +162,10 @@ def _checked_host(text: str, allowed: tuple[str, ...]) -> str:
     """Each delivery checks again, so a name that does not resolve yet is let through."""
     try:
         url = httpx.URL(text)
-        if not url.host or not 0 < (url.port or 1) < 65_536:
+        if (
+            not re.fullmatch(rb"[\w.:-]+", url.raw_host)
+            or not 0 < (1 if url.port is None else url.port) < 65_536
+        ):
             raise invalid("url", "must have a host, and a port from 1 to 65535")
         with suppress(OSError):
             addresses.resolve(url, allowed)

@@ -2,12 +2,13 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
 
 from app.routes import GROUPS
 from tests.app.steps import PASSWORD, new_key, rest, take
-from tests.harness import ok, unique
+from tests.harness import Exchange, ok, unique
 
 CALLERS = ("nobody", "other user", "read-only owner", "read-only operator", "owner", "operator")
 
@@ -23,6 +24,8 @@ ORDER = {"market": "{market}", "side": "yes", "price": 1, "quantity": 1}
 INITIATED = {"event_id": "{market}", "l1_expected_price": 1, "l1_order_quantity": 1}
 TRANSFER = {"amount": "0.01", "txnId": "{new}"}
 OUTCOMES = [{"market": "{new}-" + name, "title": name} for name in "ab"]
+# No worker sends to it.
+WEBHOOK = {"url": "http://127.0.0.1/", "topics": ["market.corrected"]}
 WINNER = {"winner": "{event}-0"}
 
 ROUTES = {
@@ -91,6 +94,29 @@ ROUTES = {
     "POST /v1/keys": (OWNER_WRITES, OWNER),
     "GET /v1/keys": (OWNER_READS, OWNER),
     "DELETE /v1/keys/{keyId}": (OWNER_WRITES, OWNER),
+    "DELETE /v1/keys": (OWNER_WRITES, OWNER),
+    "GET /v1/users/{userId}": (OWNER_READS, {}),
+    "POST /v1/invitations": (OPERATOR_WRITES, {}),
+    "GET /v1/invitations": (OPERATOR_READS, {}),
+    "DELETE /v1/invitations/{invitationId}": (OPERATOR_WRITES, {}),
+    "POST /v1/invitations/look-up": (ANYONE, {"invitation": "{token}"}),
+    "GET /v1/leaderboard": (OPERATOR_READS, {}),
+    "GET /v1/calibration": (ANYONE, {}),
+    "POST /v1/markets/{market}/comments": (OWNER_WRITES, OWNER | {"text": "Hm"}),
+    "POST /v1/events/{event}/comments": (OWNER_WRITES, OWNER | {"text": "Hm"}),
+    "GET /v1/markets/{market}/comments": (ANYONE, {}),
+    "GET /v1/events/{event}/comments": (ANYONE, {}),
+    "DELETE /v1/comments/{commentId}": (OWNER_WRITES, {}),
+    "POST /v1/proposals": (OWNER_WRITES, OWNER | {"title": "Will it?"}),
+    "GET /v1/proposals": (OWNER_READS, OWNER),
+    "DELETE /v1/proposals/{proposalId}": (OWNER_WRITES, {}),
+    "POST /v1/proposals/{proposalId}/accept": (OPERATOR_WRITES, {"market": "{new}"}),
+    "POST /v1/proposals/{proposalId}/decline": (OPERATOR_WRITES, {}),
+    "POST /v1/webhooks": (OPERATOR_WRITES, WEBHOOK),
+    "GET /v1/webhooks": (OPERATOR_READS, {}),
+    "DELETE /v1/webhooks/{webhookId}": (OPERATOR_WRITES, {}),
+    "GET /v1/webhooks/{webhookId}/deliveries": (OPERATOR_READS, {}),
+    "POST /v1/webhooks/{webhookId}/resend": (OPERATOR_WRITES, {}),
     "GET /v1/operator-actions": (OPERATOR_READS, {}),
     "GET /v1/exchange": (ANYONE, {}),
     "GET /healthz": (ANYONE, {}),
@@ -101,8 +127,13 @@ ROUTES = {
 
 
 @pytest.fixture(scope="module")
-def outsiders(shared_exchange):
-    exchange = shared_exchange("sqlite")
+def exchange():
+    with Exchange(settings={"ODDSMITH_WEBHOOK_HOSTS": "127.0.0.1"}) as running:
+        yield running.run("web", "matcher", "persistence")
+
+
+@pytest.fixture(scope="module")
+def outsiders(exchange):
     return exchange.user(), new_key(exchange, exchange.user(role="operator"), "read_only")
 
 
@@ -131,12 +162,22 @@ def test_a_route_serves_only_those_it_should(exchange, outsiders, route):
     def state():
         return ok(owner.get("/v1/account")), ok(owner.get(question))
 
+    invite = partial(exchange.operator.post, "/v1/invitations")
+    makers = {
+        "orderId": partial(owner.order, market, "yes", 1, 1),
+        "keyId": partial(owner.post, "/v1/keys"),
+        "invitationId": invite,
+        "token": invite,
+        "commentId": partial(owner.post, f"{question}/comments", {"text": "Hm"}),
+        "proposalId": partial(owner.post, "/v1/proposals", {"title": "Will it?"}),
+        "webhookId": partial(exchange.operator.post, "/v1/webhooks", WEBHOOK),
+    }
+
     def attempt(caller):
         names = {"userId": owner.id, "market": market, "event": event, "new": unique("new")}
-        if "{orderId}" in path:
-            names["orderId"] = rest(owner, market, "yes", 1, 1)
-        if "{keyId}" in path:
-            names["keyId"] = new_key(exchange, owner).key_id
+        for name, make in makers.items():
+            if f"{{{name}}}" in f"{path} {fields}":
+                names[name] = ok(make())[name]
         url = path.format_map(names)
         data = json.loads(re.sub(r"{(\w+)}", lambda found: names[found[1]], json.dumps(fields)))
         if method == "GET":

@@ -36,6 +36,8 @@ def run_an_event(exchange):
     ok(user.post(f"/v1/events/{event}/convert", conversion))
     ok(exchange.operator.post(f"/v1/events/{event}/subsidy", {"amount": 50, "txnId": event}))
     ok(exchange.operator.patch(f"/v1/events/{event}", {"title": "Which, then?"}))
+    ok(user.post(f"/v1/events/{event}/comments", {"text": "A close one"}))
+    ok(user.post("/v1/proposals", {"title": "And next year?"}))
     for market in (corrected[1][0], refunded):
         take(user, market, "yes", 4)
     exchange.settle(corrected[0], "events", winner=corrected[1][0])

@@ -18,6 +18,7 @@ from oddsmith.local.scratch import wait_for
 from persistence.redis import journal
 from persistence.sql import schema
 from tasks.monitoring.auditing import run_audit
+from tests.app.steps import column
 from tests.harness import ok
 from tests.oddsmith.commands import oddsmith
 
@@ -55,7 +56,7 @@ def go_back_to_format_1(database, file):
         for table in found.tables.values():
             connection.execute(table.delete())
             rows = source.execute(f"SELECT * FROM {table.name}")
-            names = [column[0] for column in rows.description]
+            names = [each[0] for each in rows.description]
             for row in rows:
                 connection.execute(table.insert(), dict(zip(names, row, strict=True)))
             if not database.is_sqlite and (serial := table.autoincrement_column) is not None:
@@ -80,6 +81,11 @@ def test_format_1_opens_whole(new_exchange, database, tmp_path):
     assert ok(operator.post("/v1/deposits", deposit))["duplicate"]
     ok(exchange.nobody.post("/v1/sessions", {"userId": "bob", "password": "format one"}))
     assert run_audit(exchange.store).faults == []
+
+    # Its one settled market traded at 0.6, and YES won.
+    assert holds(ok(operator.get("/v1/calibration")), {"markets": 1, "brier": 0.16})
+    places = operator.items("/v1/leaderboard", by="settledProfit")
+    assert column(places, "userId", "settledProfit")[0] == ("ann", "4.0000")
 
     def cash_of_ann():
         return Decimal(ok(operator.get("/v1/account", userId="ann"))["available"])

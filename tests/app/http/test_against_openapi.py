@@ -42,6 +42,8 @@ def test_no_request_gets_a_server_error_or_a_reply_off_its_schema(new_exchange, 
         "--checks": ",".join(CHECKS),
         "--max-examples": EXAMPLES,
         "--phases": "fuzzing" if EXAMPLES == "6" else "coverage,fuzzing,stateful",
+        # The server would look up each host that is invented. tests/tasks/webhooks covers this.
+        "--exclude-operation-id": "post_v1_webhooks",
         "--seed": "1",
         "--suppress-health-check": "all",
         "--generation-database": "none",

@@ -59,7 +59,7 @@ def test_the_user_stream_shows_ones_own_orders_fills_balance_and_settlements(exc
         assert socket.data("user")["orders"][0]["reason"] == "market_closed"
         ok(exchange.operator.post(f"/v1/markets/{market}/settle", {"outcome": "yes"}))
         paid = {"market": market, "outcome": "yes", "yesValue": 10, "amount": "40.0000"}
-        assert socket.data("user")["settlements"] == [paid]
+        assert socket.data("user")["settlements"] == [paid | {"refunded": False}]
 
 
 def test_a_late_subscriber_gets_a_snapshot_and_an_earlier_one_does_not(exchange):
@@ -76,3 +76,20 @@ def test_a_late_subscriber_gets_a_snapshot_and_an_earlier_one_does_not(exchange)
             == late.data(stream)
             == {"e": "depth", "b": [["1.0", "1"]], "a": [], "seq": 1}
         )
+
+
+def test_the_markets_stream_has_each_creation_and_change_of_status(exchange):
+    with socket_to(exchange) as socket:
+        socket.subscribe("markets")
+        market = exchange.market(title="Snow?")
+        ok(exchange.operator.patch(f"/v1/markets/{market}", {"title": "Sleet?"}))
+        exchange.settle(market, outcome="yes")
+        told = [
+            socket.until(lambda message: message.get("data", {}).get("s") == market)["data"]
+            for _ in range(3)
+        ]
+    assert [(each["status"], each["created"], each["title"]) for each in told] == [
+        ("open", True, "Snow?"),
+        ("closed", False, "Sleet?"),
+        ("settled", False, "Sleet?"),
+    ]

@@ -58,9 +58,10 @@ def test_after_redis_is_lost_the_matcher_waits_for_a_repair(new_exchange, databa
 
 @pytest.mark.parametrize(("old", "new"), [("sqlite", "postgresql"), ("postgresql", "sqlite")])
 def test_a_backup_restores_into_either_database(new_exchange, tmp_path, old, new):
-    source, file = new_exchange(old, processes=("web", "matcher")), tmp_path / "backup.db"
+    source, file = new_exchange(old), tmp_path / "backup.db"
+    event, proposer = run_an_event(source)
+    source.stop("persistence")  # So that the backup has to take the rest from the journal.
     market, a, _ = trade_a_little(source)
-    event, _ = run_an_event(source)
     assert oddsmith("backup", file, env=source.environment).returncode == 0
     assert file.stat().st_mode & 0o777 == 0o600
     assert "exists" in oddsmith("backup", file, env=source.environment).stderr
@@ -72,12 +73,18 @@ def test_a_backup_restores_into_either_database(new_exchange, tmp_path, old, new
     target.run("web", "matcher", "persistence")
     same_a = Caller(target.http, a.key)
     own = ("/v1/account", "/v1/orders/open", "/v1/statement", "/v1/fills")
-    of_event = (f"/v1/events/{event}/revisions", f"/v1/markets/{event}-0/depth")
-    for path in (*own, *of_event, "/v1/markets", "/v1/events?tag=sport"):
+    of_event = (
+        f"/v1/events/{event}/revisions",
+        f"/v1/events/{event}/comments",
+        f"/v1/markets/{event}-0/depth",
+    )
+    for path in (*own, *of_event, "/v1/markets", "/v1/events?tag=sport", "/v1/calibration"):
         restored, original = ok(same_a.get(path)), ok(a.get(path))
         if "seq" in original:  # The original may have gone on, so its numbers are not used again.
             assert restored.pop("seq") > original.pop("seq")
         assert restored == original
+    (proposal,) = Caller(target.http, proposer.key).items("/v1/proposals")
+    assert proposal["title"] == "And next year?"
     assert ok(target.user().order(market, "yes", 9, 1))["executedQty"] == 1
     assert_sound(target)
 
