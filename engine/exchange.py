@@ -121,8 +121,8 @@ class Exchange:
             balance.seq += 1
         for step in touched.after_feed:
             step(state)
+        state.forget_results()
         state.touched = Touched()
-        state.forget_settled()
 
         changes = None
         if rows := sum(map(len, touched.rows.values())):

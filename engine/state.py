@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from sortedcontainers import SortedList
 
@@ -58,6 +58,16 @@ class Account:
         return position.unlocked(side) if position else 0
 
 
+class Previewed(NamedTuple):
+    """The whole of a preview, so that each further page of it costs little."""
+
+    asked: tuple[Question, bool, list[int | None]]
+    amounts: dict[str, int]
+    holders: list[str]
+    total: int
+    token: str
+
+
 class Touched:
     """What has changed since the last commit."""
 
@@ -99,6 +109,7 @@ class State:
         self.proposed: dict[str, Question] = {}  # By the proposal that each was made from.
         # Each market's positions by user, for the few settled questions that are at hand.
         self.settled_positions: dict[Question, list[dict[str, Position]]] = {}
+        self.previewed: Previewed | None = None
         self.orders: dict[int, Order] = {}
         self.expiries: SortedList[tuple[int, int]] = SortedList()
         self.market_timers: SortedList[tuple[int, str]] = SortedList()
@@ -158,8 +169,15 @@ class State:
             raise no_such("event", event, question.first.event if question else None)
         return question
 
-    def forget_settled(self) -> None:
-        """All but the latest, whose preview may be read page by page and then acted on."""
+    def is_preview_stale(self) -> bool:
+        """Whatever changes a holding touches its book."""
+        markets = self.previewed.asked[0].markets if self.previewed else {}
+        return not self.touched.books.keys().isdisjoint(markets.keys())
+
+    def forget_results(self) -> None:
+        """At the end of a commit. The latest settled positions stay, as they may be wanted next."""
+        if self.is_preview_stale():
+            self.previewed = None
         if len(self.settled_positions) > 1:
             self.settled_positions = dict([self.settled_positions.popitem()])
 

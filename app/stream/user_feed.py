@@ -1,11 +1,12 @@
 """Cuts a journal entry into the updates of the private `user` streams."""
 
+from collections import Counter
 from collections.abc import Container
 from typing import Any
 
 from engine.money import cash_text, price_number
-from engine.public import replies
-from engine.records import Changes
+from engine.public import listings, replies
+from engine.records import Changes, Market
 
 _LISTS = {"payout": "settlements", "refund": "settlements", "correction": "corrections"}
 
@@ -40,17 +41,23 @@ def updates(changes: Changes, listening: Container[str]) -> dict[str, dict[str, 
         if data := found.get(position.user_id):
             data["positions"].append(replies.position(position))
     markets = {market.id: market for market in changes.markets}
-    for movement in changes.movements:
-        if movement.kind in _LISTS and (data := found.get(movement.user_id)):
-            market = markets[movement.market or ""]
-            # Clients of 0.1 need a number here, so a refund shows the value of "void".
-            yes_value = market.payout // 2 if market.yes_value is None else market.yes_value
-            settlement = {
-                "market": market.id,
-                "outcome": market.outcome,
-                "yesValue": price_number(yes_value),
-                "refunded": market.yes_value is None,
-                "amount": cash_text(movement.amount),
-            }
-            data[_LISTS[movement.kind]].append(settlement)
+    amounts: Counter[tuple[str, str, str]] = Counter()  # One commit may correct a market twice.
+    for row in changes.movements:
+        if row.kind in _LISTS and row.user_id in found:
+            amounts[row.user_id, _LISTS[row.kind], row.market or ""] += row.amount
+    for (user_id, name, market), amount in amounts.items():
+        found[user_id][name].append(_settlement(markets[market], name == "settlements", amount))
     return found
+
+
+def _settlement(market: Market, is_first: bool, amount: int) -> dict[str, Any]:
+    result = next(iter(listings.corrections_of(market)), market) if is_first else market
+    # Clients of 0.1 need a number here, so a refund shows the value of "void".
+    yes_value = market.payout // 2 if result.yes_value is None else result.yes_value
+    return {
+        "market": market.id,
+        "outcome": result.outcome,
+        "yesValue": price_number(yes_value),
+        "refunded": result.yes_value is None,
+        "amount": cash_text(amount),
+    }

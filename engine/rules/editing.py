@@ -1,4 +1,4 @@
-"""Changing a question's text and times. Once anyone has traded on them, the old ones are kept."""
+"""Changing a question's text and times."""
 
 from typing import Any
 
@@ -8,11 +8,16 @@ from engine.commands import Command
 from engine.errors import Refusal, invalid
 from engine.public import listings
 from engine.question import Question
-from engine.records import Event, Market, Revision
+from engine.records import Event, Market
 from engine.rules import lifecycle
 from engine.state import State
 
 _TEXTS = ("title", "description", "resolution_source")
+
+
+def folded(name: str) -> str:
+    """Outcomes whose names are equal in this form could not be told apart."""
+    return name.strip().casefold()
 
 
 class Edit(Command, kw_only=True):
@@ -66,10 +71,12 @@ class EditMarket(Edit, tag="EDIT_MARKET"):
         if (self.tags, self.opens_ms, self.closes_ms) != (None, UNSET, UNSET):
             lifecycle.lone_market(state, self.market)
         market = book.market
-        if edits := self.new_texts(book.question, market) | self.new_terms(state, market):
-            if book.question.has_traded:
-                state.touched.add(_as_it_stands(state, market, market))
-            lifecycle.change(state, book, **edits, revision=market.revision + 1)
+        texts = self.new_texts(book.question, market)
+        titles = (other.market.title for other in book.question.books if other is not book)
+        if "title" in texts and folded(texts["title"]) in map(folded, titles):
+            raise invalid("title", "is that of another outcome of this event")
+        if edits := texts | self.new_terms(state, market):
+            lifecycle.revise(state, book, **edits)
         return listings.market_of(book)
 
 
@@ -80,34 +87,9 @@ class EditEvent(Edit, tag="EDIT_EVENT"):
 
     def run(self, state: State) -> listings.Event:
         question = state.event(self.event)
-        event = question.event
-        assert event
-        texts, terms = self.new_texts(question, event), self.new_terms(state, question.first)
+        assert question.event
+        texts = self.new_texts(question, question.event)
+        terms = self.new_terms(state, question.first)
         if texts or terms:
-            if question.has_traded:
-                state.touched.add(_as_it_stands(state, event, question.first))
-                for book in question.books:
-                    state.touched.add(_as_it_stands(state, book.market, book.market))
-            for name, text in texts.items():
-                setattr(event, name, text)
-                terms["event_title" if name == "title" else name] = text
-            event.revision += 1
-            state.touched.add(event)
-            for book in question.books:
-                lifecycle.change(state, book, **terms, revision=book.market.revision + 1)
+            lifecycle.revise_all(state, question, texts, **terms)
         return listings.event_of(question)
-
-
-def _as_it_stands(state: State, row: Market | Event, terms: Market) -> Revision:
-    is_market = isinstance(row, Market)
-    return Revision(
-        market=row.id if is_market else None,
-        event=None if is_market else row.id,
-        revision=row.revision,
-        replaced_ms=state.totals.time_ms,
-        title=row.title,
-        event_title=terms.event_title if is_market else None,
-        description=row.description,
-        resolution_source=row.resolution_source,
-        closes_ms=terms.closes_ms,
-    )

@@ -6,7 +6,7 @@ from engine import house_trades
 from engine.book import Book
 from engine.errors import Refusal, invalid
 from engine.question import Question
-from engine.records import MarketStatus
+from engine.records import Event, Market, MarketStatus, Revision
 from engine.rules import orders
 from engine.state import State
 
@@ -40,7 +40,9 @@ def resume(state: State, question: Question, closes_ms: int | None) -> None:
         closes_ms = first.closes_ms
     status = live_status(state, first.opens_ms)
     if (status, closes_ms) != (first.status, first.closes_ms):
-        change_all(state, question, status=status, closes_ms=closes_ms, **NO_RESULT)
+        if closes_ms != first.closes_ms:
+            revise_all(state, question, {}, closes_ms=closes_ms)
+        change_all(state, question, status=status, **NO_RESULT)
         house_trades.take_passed_orders(state, question)
 
 
@@ -50,6 +52,42 @@ def close(state: State, question: Question) -> None:
         resting = [order for book in question.books for order in book.orders()]
         orders.end_orders(state, resting, "cancelled", "market_closed")
         change_all(state, question, status="closed")
+
+
+def revise_all(state: State, question: Question, texts: dict[str, str], **terms: object) -> None:
+    """`texts` are an event's own, which its markets follow."""
+    if event := question.event:
+        _keep_old(state, question, event)
+        event.revision += 1
+        for name, text in texts.items():
+            setattr(event, name, text)
+            terms["event_title" if name == "title" else name] = text
+        state.touched.add(event)
+    for book in question.books:
+        revise(state, book, **terms)
+
+
+def revise(state: State, book: Book, **fields: object) -> None:
+    _keep_old(state, book.question, book.market)
+    change(state, book, **fields, revision=book.market.revision + 1)
+
+
+def _keep_old(state: State, question: Question, row: Market | Event) -> None:
+    """Once anyone has traded on a question's words, no change to them goes without a trace."""
+    if question.has_traded:
+        market = row if isinstance(row, Market) else None
+        old = Revision(
+            market=market.id if market else None,
+            event=None if market else row.id,
+            revision=row.revision,
+            replaced_ms=state.totals.time_ms,
+            title=row.title,
+            event_title=market.event_title if market else None,
+            description=row.description,
+            resolution_source=row.resolution_source,
+            closes_ms=(market or question.first).closes_ms,
+        )
+        state.touched.add(old)
 
 
 def change_all(state: State, question: Question, **fields: object) -> None:

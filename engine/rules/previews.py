@@ -1,6 +1,7 @@
 """Who would gain and lose what by a result, before it is paid."""
 
-import heapq
+from bisect import bisect_right
+from collections import Counter
 from hashlib import blake2b
 
 import msgspec
@@ -12,7 +13,7 @@ from engine.public.replies import Payload, price_or_none
 from engine.question import Question
 from engine.records import Position
 from engine.rules.results import EventRuling, MarketRuling, Ruling
-from engine.state import State
+from engine.state import Previewed, State
 
 
 class Payout(Payload):
@@ -118,11 +119,10 @@ def _preview(state: State, ruling: Ruling) -> tuple[Question, list[int | None], 
         raise already_settled(question)
 
     markets = list(zip(question.books, positions_of(state, question), yes_values, strict=True))
-    amounts: dict[str, int] = {}
-    for book, positions, yes_value in markets:
-        for user_id, held in positions.items():
-            if (amount := ledger.difference(held, book, yes_value)) or held.yes or held.no:
-                amounts[user_id] = amounts.get(user_id, 0) + amount
+    asked = question, ruling.is_correction, yes_values
+    if state.previewed is None or state.previewed.asked != asked or state.is_preview_stale():
+        state.previewed = _work_out(state, *asked)
+    whole = state.previewed
 
     def payout(user_id: str) -> Payout:
         yes = no = profit = 0
@@ -131,17 +131,31 @@ def _preview(state: State, ruling: Ruling) -> tuple[Question, list[int | None], 
                 its_yes, its_no = held.contracts_to_settle()
                 yes, no = yes + its_yes, no + its_no
                 profit += ledger.owed(held, book.market.payout, yes_value) - ledger.stake_of(held)
-        after = state.accounts[user_id].balance.available + amounts[user_id]
-        return Payout(user_id, yes, no, *map(cash_text, (amounts[user_id], profit, after)))
+        after = state.accounts[user_id].balance.available + whole.amounts[user_id]
+        return Payout(user_id, yes, no, *map(cash_text, (whole.amounts[user_id], profit, after)))
 
-    page = heapq.nsmallest(ruling.limit + 1, (user for user in amounts if user > ruling.cursor))
-    # A correction takes as much as it gives, so there the total is of what it gives.
-    total = sum(amount for amount in amounts.values() if amount > 0 or not ruling.is_correction)
+    start = bisect_right(whole.holders, ruling.cursor)
+    page = whole.holders[start : start + ruling.limit]
     preview = Preview(
-        holders=len(amounts),
-        total=cash_text(total),
-        token=token_of(state, question),
-        items=list(map(payout, page[: ruling.limit])),
-        next=page[-2] if len(page) > ruling.limit else None,
+        holders=len(whole.holders),
+        total=cash_text(whole.total),
+        token=whole.token,
+        items=list(map(payout, page)),
+        next=page[-1] if start + len(page) < len(whole.holders) else None,
     )
     return question, yes_values, preview
+
+
+def _work_out(
+    state: State, question: Question, is_correction: bool, yes_values: list[int | None]
+) -> Previewed:
+    amounts: Counter[str] = Counter()
+    held_in = positions_of(state, question)
+    for book, positions, yes_value in zip(question.books, held_in, yes_values, strict=True):
+        for user_id, held in positions.items():
+            if (amount := ledger.difference(held, book, yes_value)) or held.yes or held.no:
+                amounts[user_id] += amount
+    # A correction takes as much as it gives, so there the total is of what it gives.
+    total = sum(amount for amount in amounts.values() if amount > 0 or not is_correction)
+    asked = question, is_correction, yes_values
+    return Previewed(asked, amounts, sorted(amounts), total, token_of(state, question))

@@ -9,12 +9,14 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    Connection,
     Index,
     Integer,
     MetaData,
     PrimaryKeyConstraint,
     Table,
     Text,
+    select,
     text,
 )
 
@@ -168,6 +170,11 @@ keys = Table(
     Column("version", Number, nullable=False),
     Index("keys_by_user", "user_id", "id"),
 )
+
+
+def take_turn(connection: Connection) -> None:
+    """Hold off others who take turns, until this transaction ends. SQLite does so by itself."""
+    connection.execute(select(exchange).with_for_update())
 
 
 def new_id() -> str:

@@ -11,7 +11,7 @@ from engine.money import RATE_UNIT
 from engine.public import listings
 from engine.records import Market, Stats
 from persistence.reads import market_data
-from persistence.sql import bulk
+from persistence.sql import bulk, tables
 from persistence.sql.tables import announced, markets
 from persistence.webhooks import outbox
 from persistence.webhooks.outbox import Notice, Topic
@@ -58,6 +58,7 @@ def closing_soon(connection: Connection, now_ms: int) -> list[tuple[Market, Stat
 
 
 def queue_closing_soon(connection: Connection, now_ms: int) -> None:
+    tables.take_turn(connection)
     closing = closing_soon(connection, now_ms)
     speakers = _speakers([market for market, _ in closing])
     for market, stats in closing:

@@ -17,11 +17,19 @@ class Errands:
     def __init__(self, failure: str) -> None:
         self._failure = failure
         self._thread = ThreadPoolExecutor(1)
-        self._last: Future[Any] | None = None
+        self._overdue: tuple[object, Future[Any]] | None = None
 
-    def run(self, errand: Callable[[], T], limit_s: float) -> T:
-        if self._last is None or self._last.done():
-            self._last = future = self._thread.submit(errand)
-            with suppress(TimeoutError, *STORE_ERRORS):
-                return future.result(limit_s)
+    def run(self, errand: Callable[[], T], limit_s: float, name: object = None) -> T:
+        """An answer that comes too late is kept for the next errand of the same `name`."""
+        old_name, future = self._overdue or (None, None)
+        if future is None or future.done():
+            self._overdue = None
+            if future is None or name is None or name != old_name or future.exception():
+                future = self._thread.submit(errand)
+            try:
+                with suppress(*STORE_ERRORS):
+                    answer: T = future.result(limit_s)
+                    return answer
+            except TimeoutError:
+                self._overdue = name, future
         raise Refusal("UNAVAILABLE", f"{self._failure}; nothing was done")

@@ -243,9 +243,10 @@ class Matcher:
             markets = [copy(book.market) for book in question.books]
             read = partial(holders.settled_positions, self._store, markets, self._head)
             trades = sum(book.stats.trade_count for book in question.books)
+            name = markets[0].id, markets[0].seq  # Each correction raises it.
             limit_s = min(HOLDERS_S + trades * HOLDERS_S_PER_TRADE, LONGEST_HOLDERS_S)
             with suppress(Refusal):
-                if (positions := self._errands.run(read, limit_s)) is not None:
+                if (positions := self._errands.run(read, limit_s, name)) is not None:
                     self._exchange.supply_holders(question, positions)
 
     def _commit(

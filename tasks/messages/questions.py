@@ -8,6 +8,7 @@ from typing import Any, get_args
 from engine import money
 from engine.errors import invalid
 from engine.rules.creation import NewOutcome
+from engine.rules.editing import folded
 from engine.rules.results import NamedOutcome
 from tasks.messages.containers import MAX_OUTCOMES, ByMarket, Many, Nested, Tags
 from tasks.messages.fields import (
@@ -198,9 +199,9 @@ class CorrectEvent(EventResult, Correct):
 def require_distinct(field: str, what: str, names: Iterable[str]) -> None:
     seen = set()
     for name in names:
-        if (folded := name.strip().casefold()) in seen:
+        if folded(name) in seen:
             raise invalid(field, f"repeat the {what} {name}")
-        seen.add(folded)
+        seen.add(folded(name))
 
 
 def _require_whole(field: str, chances: Iterable[int]) -> None:

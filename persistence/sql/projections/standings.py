@@ -14,7 +14,7 @@ from persistence.sql.projections import search
 from persistence.sql.tables import markets, standings
 
 # With no more positions than this, a board is worked out for each request, and so never lags.
-FEW_POSITIONS = 5000
+FEW_POSITIONS = 10_000
 PART_PLACES = 1000
 
 
@@ -73,7 +73,7 @@ def keep(connection: Connection, board: Board, found: Standings) -> None:
     parts = (
         found.places[at : at + PART_PLACES] for at in range(0, len(found.places) + 1, PART_PLACES)
     )
-    connection.execute(select(tables.exchange).with_for_update())  # One writer at a time.
+    tables.take_turn(connection)
     connection.execute(delete(standings).filter_by(board=board.key))
     connection.execute(
         insert(standings),

@@ -3,7 +3,18 @@
 import pytest
 
 from oddsmith.local.scratch import wait_for
-from tests.app.steps import available, column, faulted, from_now, has, rest, shortly, take, trade
+from tests.app.steps import (
+    available,
+    column,
+    faulted,
+    from_now,
+    has,
+    message,
+    rest,
+    shortly,
+    take,
+    trade,
+)
 from tests.app.stream.sockets import socket_to
 from tests.harness import ok, refusal, unique
 
@@ -141,3 +152,24 @@ def test_an_edit_after_the_first_trade_is_kept_with_the_old_text(each_exchange):
         assert column(kept, "revision", "title") == [(2, "Will it rain?")]
     (kept,) = exchange.nobody.items(f"/v1/markets/{markets[1]}/revisions")
     has(kept, title="No. 1", eventTitle="Will it rain?")
+    ok(operator.post(f"/v1/events/{event}/resume", {"closesAt": from_now(3600)}))
+    kept = exchange.nobody.items(f"/v1/events/{event}/revisions")
+    has(kept[0], revision=3, closesAt=None)
+
+
+def test_the_user_stream_names_the_right_results_when_one_commit_has_several(
+    exchange, traded, alice
+):
+    batch = [
+        message("CLOSE_MARKET", market=traded),
+        message("SETTLE_MARKET", market=traded, outcome="yes"),
+        message("CORRECT_MARKET", market=traded, outcome="no", note="A slip"),
+        message("CORRECT_MARKET", market=traded, yesValue=3, note="Another"),
+    ]
+    with socket_to(exchange, alice) as socket:
+        socket.subscribe("user")
+        socket.data("user")
+        ok(exchange.operator.post("/v1/batch", batch))
+        update = socket.data("user")
+    assert column(update["settlements"], "yesValue", "amount") == [(10, "100.0000")]
+    assert column(update["corrections"], "yesValue", "amount") == [(3, "-70.0000")]

@@ -116,6 +116,7 @@ def test_its_markets_are_run_only_as_one(exchange):
     ):
         assert refusal(response) == (409, "PART_OF_EVENT")
     assert ok(operator.patch(path, {"title": "Red"}))["title"] == "Red"
+    assert "another outcome" in operator.patch(f"/v1/markets/{markets[1]}", {"title": "red"}).text
     for step, status in (("pause", "paused"), ("resume", "open"), ("close", "closed")):
         reply = ok(operator.post(f"/v1/events/{event}/{step}"))
         assert {reply["status"], *column(reply["markets"], "status")} == {status}

@@ -57,7 +57,7 @@ def test_profit_is_net_of_fees_values_holdings_and_follows_corrections(each_exch
 def test_a_large_exchange_serves_stored_boards_and_renews_them(new_exchange, database):
     exchange, count = new_exchange(database, LEADERBOARD="on"), standings.FEW_POSITIONS + 2
     market, sender = exchange.market(tags=["big"]), Sender(exchange.store)
-    names = [f"h{number:04}@example.com" for number in range(count)]
+    names = [f"h{number:05}@example.com" for number in range(count)]
     commands = [OnRamp(name, 9 * UNIT, name) for name in names]
     commands += [
         CreateOrder(name, market, ("yes", "no")[n % 2], 1, 5 * UNIT) for n, name in enumerate(names)
@@ -71,7 +71,7 @@ def test_a_large_exchange_serves_stored_boards_and_renews_them(new_exchange, dat
     settled_at = exchange.settle(market, outcome="no")["settledAt"]
     stale = ok(exchange.nobody.get("/v1/leaderboard", tag="big"))
     assert stale["asOf"] < settled_at
-    has(stale["items"][0], userId="h0000@", profit="0.0000")
+    has(stale["items"][0], userId="h00000@", profit="0.0000")
 
     exchange.start("persistence")
     expected = [(1, name, 5, 5) for name in names[1::2]]

@@ -8,7 +8,7 @@ from msgspec import UNSET
 from engine.money import RATE_UNIT
 from engine.rules.creation import NewOutcome
 from tests.engine.model.house import House
-from tests.engine.model.parts import Market, Question, Text, refuse_if
+from tests.engine.model.parts import Market, Question, Refused, Text, refuse_if
 from tests.engine.model.trading import Trading
 
 
@@ -134,14 +134,26 @@ class Running(Trading):
         question = market.question
         sets_terms = (command.tags, command.opens_ms, command.closes_ms) != (None, UNSET, UNSET)
         refuse_if(PART_OF_EVENT=question.event and sets_terms)
+        if command.title in (other.text.title for other in question.markets if other is not market):
+            raise Refused("INVALID", "CHANGED", "ALREADY_SETTLED")
         self._edit(command, question, {(market.name, None): market.text})
         return self.show_market(market)
 
     def edit_event(self, command):
         event = self.event(command)
-        theirs = {(market.name, None): market.text for market in event.markets}
-        self._edit(command, event, {(None, event.event): event.text, **theirs})
+        self._edit(command, event, self._texts(event))
         return self.show(event)
+
+    def _texts(self, question):
+        own = {(None, question.event): question.text} if question.event else {}
+        return own | {(market.name, None): market.text for market in question.markets}
+
+    def _revise(self, question, texts):
+        for key, text in texts.items():
+            if any(market.trade_count for market in question.markets):
+                kept = text.revision, text.title, text.description, question.closes_ms
+                self.revisions.append((*key, *kept))
+            text.revision += 1
 
     def _edit(self, command, question, texts):
         """`texts`, by market and event, has the one named and then those that follow it."""
@@ -160,11 +172,8 @@ class Running(Trading):
         redescribes = command.description not in (None, named.description)
         if not (moves or redescribes or title != named.title or tags != question.tags):
             return
-        for key, text in texts.items():
-            if any(market.trade_count for market in question.markets):
-                kept = text.revision, text.title, text.description, question.closes_ms
-                self.revisions.append((*key, *kept))
-            text.revision += 1
+        self._revise(question, texts)
+        for text in texts.values():
             if redescribes:
                 text.description = command.description
         named.title = title
@@ -183,6 +192,8 @@ class Running(Trading):
         refuse_if(INVALID=self._closes_too_soon(question.opens_ms, command.closes_ms))
         before, trades = (question.phase, question.closes_ms), len(self.trades)
         if command.closes_ms is not None or self._closes_too_soon(None, question.closes_ms):
+            if command.closes_ms != question.closes_ms:
+                self._revise(question, self._texts(question))
             question.closes_ms = command.closes_ms
         self.seen["pending result withdrawn"] += question.pay_ms is not None
         question.phase, question.pay_ms = "live", None
