@@ -20,6 +20,7 @@ from app.http.routing import Answer, Call, Route, add_fields
 from app.http.statuses import status_of
 from app.lookout import NOT_JOINED
 from app.routes import GROUPS
+from app.sso import views as sso
 from engine.errors import Refusal
 from engine.public import replies
 from persistence.settings import SetupError
@@ -144,7 +145,10 @@ def _error_response(desk: Desk, error: Exception, repeats: logs.Repeats) -> Resp
     elif desk.settings.access_log:
         log.info("%s %s", logs.describe(request_id, request, status), refusal.code)
     desk.store.counters.add(measures.of_error("http", refusal.code))
-    response = _respond(Answer({"error": replies.error(refusal).payload}, status), request_id)
+    if request.path.startswith(f"{sso.PREFIX}/") and request.url_rule:  # A person is reading.
+        response = sso.failure_page(refusal, status, request_id)
+    else:
+        response = _respond(Answer({"error": replies.error(refusal).payload}, status), request_id)
     if status in (429, 503):
         response.headers["Retry-After"] = str(getattr(error, "retry_after_s", 1))
     elif status == 401:

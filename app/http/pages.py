@@ -9,6 +9,7 @@ from flask import Blueprint, Response, jsonify, render_template, request
 from app.access import Desk
 from app.http import openapi
 from app.routes.service import stream_url
+from app.sso import views as sso
 from persistence.settings import Settings
 
 # Trusted Types with no policy: the browser itself refuses to turn any string into markup.
@@ -21,6 +22,7 @@ _PLAIN_ORIGIN = re.compile(r"wss?://([a-z0-9.-]+|\*)(:[0-9]+)?")
 
 def blueprint(desk: Desk) -> Blueprint:
     pages = Blueprint("pages", __name__)
+    pages.register_blueprint(sso.blueprint(desk))
 
     @pages.get("/")
     def home() -> str:
@@ -45,7 +47,7 @@ def blueprint(desk: Desk) -> Blueprint:
         response.headers["Content-Security-Policy"] = f"{POLICY}; connect-src {sources}"
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "no-referrer"
-        response.headers["Cache-Control"] = "no-cache"
+        response.headers.setdefault("Cache-Control", "no-cache")
         return response
 
     return pages

@@ -10,6 +10,7 @@ import { healthPage } from "./operator/health.js";
 import { operatorMarketsPage } from "./operator/markets.js";
 import { usersPage } from "./operator/users.js";
 import { historyPage } from "./pages/history.js";
+import { joinPage } from "./pages/join.js";
 import { marketPage } from "./pages/market.js";
 import { marketsPage } from "./pages/markets.js";
 import { portfolioPage } from "./pages/portfolio.js";
@@ -19,6 +20,7 @@ import { closeDialogs } from "./ui/dialog.js";
 import { h } from "./ui/dom.js";
 import { empty, failure, heading } from "./ui/parts.js";
 
+const isAnyone = () => true;
 const isStranger = () => !key;
 const isUser = () => me.userId;
 const isOperator = () => me.operator;
@@ -32,9 +34,10 @@ const ROUTES = [
   ["account", isUser, settingsPage],
   ["sign-in", isStranger, signInPage],
   ["sign-up", isStranger, signUpPage],
+  ["join/([\\w-]{1,128})", isAnyone, joinPage],
   ["operator(?:/markets)?", isOperator, operatorMarketsPage],
   ["operator/users", isOperator, usersPage],
-  ["operator/users/((?:[\\w.@+-]|%40|%2B)+)", isOperator, userCashPage],
+  ["operator/users/((?:[\\w.@+'-]|%40|%2B|%27)+)", isOperator, userCashPage],
   ["operator/fees", isOperator, feesPage],
   ["operator/actions", isOperator, actionsPage],
   ["operator/health", isOperator, healthPage],

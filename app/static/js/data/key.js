@@ -1,6 +1,23 @@
-// Where this browser keeps its key. Nothing is in a cookie, so no other site can make it send one.
+// Where this browser keeps its key. The API reads no cookie, so no other site can make it send one.
 
 const NAME = "oddsmith.key";
+
+// Single sign-on hands its session over in a cookie, which keeps it out of addresses and logs.
+function takeHandover() {
+  const isHttps = location.protocol === "https:";
+  const start = `${isHttps ? "__Host-" : ""}oddsmith.handover=`;
+  const cookie = document.cookie.split("; ").find((each) => each.startsWith(start));
+  if (!cookie) return;
+  document.cookie = `${start}; Max-Age=0; Path=/${isHttps ? "; Secure" : ""}`;
+  keepSession(cookie.slice(start.length));
+}
+
+function keepSession(newKey) {
+  sessionStorage.removeItem(NAME);
+  localStorage.setItem(NAME, newKey);
+}
+
+takeHandover();
 
 export const key = sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME);
 
@@ -16,7 +33,8 @@ function restart(address) {
 
 /** A session is shared by the browser's tabs. A pasted key never expires, so it stays in this one. */
 export function adoptKey(newKey, address, { thisTabOnly = false } = {}) {
-  (thisTabOnly ? sessionStorage : localStorage).setItem(NAME, newKey);
+  if (thisTabOnly) sessionStorage.setItem(NAME, newKey);
+  else keepSession(newKey);
   restart(address);
 }
 
@@ -27,8 +45,11 @@ export function dropKey(address) {
   restart(address);
 }
 
-export const dropEndedKey = () =>
-  dropKey(`#/sign-in?${new URLSearchParams({ ended: 1, next: location.hash })}`);
+export function dropEndedKey() {
+  const next = location.hash;
+  const needsNoKey = next.startsWith("#/join/");
+  dropKey(needsNoKey ? next : `#/sign-in?${new URLSearchParams({ ended: 1, next })}`);
+}
 
 addEventListener("storage", (event) => {
   if (event.key === NAME && !sessionStorage.getItem(NAME)) restart(location.hash);

@@ -4,7 +4,7 @@ import { lead, text, time } from "../ui/table.js";
 import { moment, spelledOut } from "../words.js";
 import { operatorHeading } from "./frame.js";
 
-const NAMES = { ON_RAMP: "Deposit", OFF_RAMP: "Withdrawal" };
+const NAMES = { ON_RAMP: "Deposit", OFF_RAMP: "Withdrawal", REVOKE_KEYS: "Revoke all keys" };
 
 const shown = (value) => (typeof value === "object" ? JSON.stringify(value) : String(value));
 

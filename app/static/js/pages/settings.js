@@ -70,8 +70,8 @@ function keysCard(signal) {
 function passwordForm() {
   const current = field("Current password", "currentPassword", {
     type: "password",
-    required: true,
     autocomplete: "current-password",
+    hint: "Leave it empty if you have none yet, as after single sign-on.",
   });
   // Tells a password manager whose password this is.
   const owner = h("input", { hidden: true, autocomplete: "username", value: me.userId });
@@ -81,7 +81,8 @@ function passwordForm() {
     async (values, element) => {
       await request("PUT", `/v1/users/${encodeURIComponent(me.userId)}/password`, values).catch(
         (error) => {
-          throw error.code === "FORBIDDEN" ? invalid("currentPassword", "is wrong") : error;
+          const problem = values.currentPassword ? "is wrong" : "is needed, since you have one";
+          throw error.code === "FORBIDDEN" ? invalid("currentPassword", problem) : error;
         },
       );
       element.reset();

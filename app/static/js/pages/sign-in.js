@@ -3,9 +3,9 @@ import { adoptKey } from "../data/key.js";
 import { exchange, signIn } from "../data/session.js";
 import { cash, parse } from "../money.js";
 import { h } from "../ui/dom.js";
-import { field, form, invalid, newPasswordField, userIdField } from "../ui/form.js";
+import { field, form, invalid, newPasswordField, newUserIdField, userIdField } from "../ui/form.js";
 
-const isDoor = (address) => address.startsWith("#/sign-");
+const isDoor = (address) => /^#\/(sign-|join\/)/.test(address);
 
 /** The sign-in or sign-up page, set to come back to where the person is, or was going. */
 export function signInAddress(page = "sign-in") {
@@ -16,7 +16,12 @@ export function signInAddress(page = "sign-in") {
 
 const destination = ({ next = "" }) => (next.startsWith("#/") && !isDoor(next) ? next : "#/");
 
-const door = (title, ...content) => h("section.card.door.stack", h("h1", title), content);
+export const door = (title, ...content) => h("section.card.door.stack", h("h1", title), content);
+
+function singleSignOnLink(query) {
+  const href = `/sso/start?${new URLSearchParams({ next: destination(query) })}`;
+  return exchange.singleSignOn && h("a.button", { href }, "Sign in with single sign-on");
+}
 
 export function signInPage({ query }) {
   const password = field("Password", "password", {
@@ -33,12 +38,14 @@ export function signInPage({ query }) {
     "Sign in",
     query.ended && h("p.note.warn", "Your sign-in has ended. Sign in again to go on."),
     exchange.membersOnly && h("p.muted", "This exchange is for its members only."),
+    singleSignOnLink(query),
     form([userIdField({ autocomplete: "username" }), password], "Sign in", (values) =>
       signIn(values, destination(query)),
     ),
     exchange.signUp
       ? h("p.muted", "New here? ", h("a", { href: signInAddress("sign-up") }, "Create an account"))
-      : h("p.muted", "No account? Ask the operator of this exchange for one."),
+      : !exchange.singleSignOn &&
+          h("p.muted", "No account? Ask the operator of this exchange for one."),
     h("details", h("summary", "Use the operator's key"), form(key, "Use key", useOperatorKey)),
   );
 }
@@ -57,7 +64,6 @@ async function useOperatorKey(values) {
 export function signUpPage({ query }) {
   if (!exchange.signUp) return signInPage({ query });
   const gift = `You start with ${cash(exchange.startingBalance)}${exchange.demo ? " in play money" : ""}.`;
-  const userId = userIdField({ autocomplete: "username", hint: "Letters, digits and . _ - @ +" });
   async function signUp(values) {
     await request("POST", "/v1/users", { ...values, withKey: false }, null).catch((error) => {
       throw error.code === "ALREADY_EXISTS" ? invalid("userId", "is taken") : error;
@@ -67,7 +73,8 @@ export function signUpPage({ query }) {
   return door(
     "Create an account",
     parse(exchange.startingBalance) > 0n && h("p.muted", gift),
-    form([userId, newPasswordField("Password")], "Create account", signUp),
+    singleSignOnLink(query),
+    form([newUserIdField(), newPasswordField("Password")], "Create account", signUp),
     h("p.muted", "Have one already? ", h("a", { href: signInAddress() }, "Sign in")),
   );
 }

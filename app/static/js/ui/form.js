@@ -30,6 +30,9 @@ export const userIdField = (options) =>
     ...options,
   });
 
+export const newUserIdField = () =>
+  userIdField({ autocomplete: "username", hint: "Letters, digits and . _ - @ + '" });
+
 export const newPasswordField = (label, options) =>
   field(label, "password", {
     type: "password",
