@@ -11,6 +11,7 @@ from oddsmith.client.retries import Delivery
 from oddsmith.client.transport import Transport
 
 T = TypeVar("T")
+P = TypeVar("P", bound=Page[Any])
 
 FIRST_PAGE = 100
 FURTHER_PAGES = 1000
@@ -71,8 +72,10 @@ class BaseClient:
     ) -> Iterator[T]:
         reply: Any = Page[shape]  # type: ignore[valid-type]
         request = Request(f"GET {path}", reply, filters, is_for_user=is_for_user)
-        page = self.send(request.having(limit=FIRST_PAGE))
-        yield from page.items
-        while page.next:
-            page = self.send(request.having(limit=FURTHER_PAGES, cursor=page.next))
+        for page in self._pages(request, FIRST_PAGE):
             yield from page.items
+
+    def _pages(self, request: Request[P], first_limit: int) -> Iterator[P]:
+        yield (page := self.send(request.having(limit=first_limit)))
+        while page.next:
+            yield (page := self.send(request.having(limit=FURTHER_PAGES, cursor=page.next)))

@@ -4,16 +4,20 @@ from oddsmith.client import models
 from oddsmith.client.book import LiveBook
 from oddsmith.client.event_calls import EventCalls
 from oddsmith.client.feed import SILENCE_S, Subscription
+from oddsmith.client.invitations import Invitations
 from oddsmith.client.markets import Markets
+from oddsmith.client.posts import Posts
+from oddsmith.client.rankings import Rankings
 from oddsmith.client.request import Request
 from oddsmith.client.stream import Stream
 from oddsmith.client.trading import Trading
 from oddsmith.client.users import Users
+from oddsmith.client.webhooks import Webhooks
 
 MIN_STREAM_WAIT_S = 5.0
 
 
-class Client(Trading, Markets, EventCalls, Users):
+class Client(Trading, Markets, EventCalls, Users, Invitations, Posts, Rankings, Webhooks):
     """A connection to one exchange, which threads may share.
 
     with Client("http://127.0.0.1:8000", key) as client:
@@ -34,7 +38,7 @@ class Client(Trading, Markets, EventCalls, Users):
     def stream(
         self, *names: str, cancel_on_disconnect: bool = False, silence_s: float = SILENCE_S
     ) -> Stream:
-        """Follow `user`, or `trade`, `ticker`, `status` or `depth` of a market: "trade@rain".
+        """Follow `user`, `markets`, or a market's `ticker`, `status`, `depth` or "trade@rain".
 
         With `cancel_on_disconnect`, all of the user's orders end whenever its connection does.
         """

@@ -106,6 +106,10 @@ class Changed(Refused, code="CHANGED"):
     """The `token` or `revision` is out of date: look again before deciding."""
 
 
+class LastOperator(Refused, code="LAST_OPERATOR"):
+    """No other user has the operator's role. Send the change again with `confirm` to go ahead."""
+
+
 class OrderNotOpen(Refused, code="ORDER_NOT_OPEN"): ...
 
 

@@ -18,6 +18,14 @@ Outcome = Literal["yes", "no", "void"]
 NamedOutcome = Literal["yes", "no", "void", "refund"]  # A refund reads as "void" and `refunded`.
 TimeInForce = Literal["gtc", "ioc", "fok"]
 UserRole = Literal["trader", "operator"]
+ProposalStatus = Literal["open", "accepted", "declined"]
+RankedBy = Literal["profit", "settledProfit"]
+Topic = Literal[
+    "market.created", "market.closing_soon", "market.closed", "market.settled", "market.corrected",
+    "market.moved", "proposal.created",
+]  # fmt: skip
+WebhookFormat = Literal["standard", "slack"]
+DeliveryStatus = Literal["pending", "delivered", "failed"]
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
@@ -241,6 +249,8 @@ class Question(Model, frozen=True, kw_only=True):
     refunded: bool = False
     note: str = ""
     revision: int = 1
+    proposed_by: str | None = None
+    proposer_name: str | None = None
     duplicate: bool = False  # In the reply to a subsidy that was sent again.
 
 
@@ -332,11 +342,29 @@ class User(Model, frozen=True):
     role: UserRole
     suspended: bool
     created_at: datetime
+    name: str = ""
+    email: str | None = None
+    joined: bool = False  # They have a password, or have used single sign-on.
 
 
 class NewUser(Model, frozen=True):
     user_id: str
-    api_key: str
+    api_key: str | None
+
+
+class Invitation(Model, frozen=True):
+    invitation_id: str
+    user_id: str | None
+    name: str
+    status: Literal["open", "used", "expired", "revoked"]
+    uses_left: int
+    created_at: datetime
+    expires_at: datetime
+
+
+class NewInvitation(Invitation, frozen=True):
+    token: str
+    url: str
 
 
 class Session(Model, frozen=True):
@@ -350,6 +378,7 @@ class Identity(Model, frozen=True):
     operator: bool
     read_only: bool
     suspended: bool
+    name: str = ""
 
 
 class Key(Model, frozen=True):
@@ -379,3 +408,90 @@ class Exchange(Model, frozen=True):
     members_only: bool
     starting_balance: Decimal
     demo: bool
+    leaderboard: bool = False  # Whether others than operators may read it.
+    single_sign_on: bool = False
+
+
+class Post(Model, frozen=True):
+    """What a comment and a proposal both have."""
+
+    user_id: str
+    name: str
+    created_at: datetime
+
+
+class Comment(Post, frozen=True):
+    comment_id: str
+    market: str | None
+    event: str | None
+    text: str
+
+
+class Proposal(Post, frozen=True):
+    proposal_id: str
+    status: ProposalStatus
+    title: str
+    description: str
+    resolution_source: str
+    tags: list[str]
+    closes_at: datetime | None
+    outcomes: list[str]
+    reason: str | None  # Why it was declined.
+    market: str | None  # What was made of it: this, or an event.
+    event: str | None
+
+
+class Place(Model, frozen=True):
+    rank: int
+    user_id: str
+    name: str
+    profit: Decimal
+    settled_profit: Decimal
+
+
+class Leaderboard(Page[Place], frozen=True):
+    as_of: datetime
+
+
+class Band(Model, frozen=True):
+    """A tenth of the range of chances."""
+
+    low: Decimal
+    high: Decimal
+    forecast: Decimal | None  # The average chance in it.
+    outcome: Decimal | None  # How often YES then came true.
+    weight: Decimal  # In markets' worth of time.
+
+
+class Calibration(Model, frozen=True):
+    brier: Decimal | None
+    markets: int
+    table: list[Band]
+
+
+class Webhook(Model, frozen=True):
+    webhook_id: str
+    url: str
+    topics: list[str]
+    format: WebhookFormat
+    created_at: datetime
+    pending: int
+    failed: int
+
+
+class NewWebhook(Webhook, frozen=True):
+    secret: str
+
+
+class Delivery(Model, frozen=True):
+    delivery_id: str
+    topic: str
+    status: DeliveryStatus
+    attempts: int
+    last_error: str | None
+    created_at: datetime
+    payload: dict[str, Any]
+
+
+class Resent(Model, frozen=True):
+    count: int

@@ -13,6 +13,7 @@ _SHAPES = {
     "trade": updates.TradeUpdate,
     "ticker": updates.TickerUpdate,
     "status": updates.StatusUpdate,
+    "market": updates.MarketUpdate,
     "user": updates.UserUpdate,
 }
 _DECODERS = {kind: msgspec.json.Decoder(shape, strict=False) for kind, shape in _SHAPES.items()}
@@ -47,8 +48,8 @@ class Sequencer:
                 self._on_update(msgspec.structs.replace(update, stream=name))
 
     def lose_all(self, reason: str) -> None:
-        # A trade stream keeps its place, to tell afterwards whether anything was missed.
-        self._seqs = {name: seq for name, seq in self._seqs.items() if _is_trades(name)}
+        # One with no snapshot keeps its place, to tell afterwards whether anything was missed.
+        self._seqs = {name: seq for name, seq in self._seqs.items() if _has_no_snapshot(name)}
         self.wanted.update(self._names)
         for name in self._names:
             self._on_update(Stale(name, reason))
@@ -56,11 +57,12 @@ class Sequencer:
     def _expect(self, name: str, seq: int | None) -> bool:
         """Whether the stream can go on from `seq`."""
         held = self._seqs.get(name)
-        if _is_trades(name):
+        if _has_no_snapshot(name):
             if seq is not None:
                 self._seqs[name] = seq
                 if held not in (None, seq):
-                    self._on_update(Stale(name, "trades were missed"))
+                    missed = "changes" if name == "markets" else "trades"
+                    self._on_update(Stale(name, f"{missed} were missed"))
             return True
         if held is not None and held != seq:
             del self._seqs[name]
@@ -69,5 +71,5 @@ class Sequencer:
         return name in self._seqs
 
 
-def _is_trades(name: str) -> bool:
-    return name.startswith("trade@")
+def _has_no_snapshot(name: str) -> bool:
+    return name == "markets" or name.startswith("trade@")

@@ -10,7 +10,7 @@ from oddsmith.client.models import Level, Model
 
 
 class Stale(Model, frozen=True):
-    """Messages are being missed. A snapshot will follow, except on `trade`, which has none."""
+    """Messages are being missed. A snapshot will follow, except on `trade` and `markets`."""
 
     stream: str
     reason: str
@@ -61,6 +61,15 @@ class StatusUpdate(Update, frozen=True, kw_only=True):
     revision: int = 1
 
 
+class MarketUpdate(StatusUpdate, frozen=True, kw_only=True):
+    """On the `markets` stream: a market has been `created`, or has a new status."""
+
+    title: str
+    event: str | None
+    event_title: str | None
+    created: bool
+
+
 class Settlement(Model, frozen=True):
     """The cash that a result, or its correction, moved. In a refund, ignore `yes_value`."""
 
@@ -83,4 +92,6 @@ class UserUpdate(Update, frozen=True, kw_only=True):
     corrections: list[Settlement] = []
 
 
-AnyUpdate = DepthUpdate | TradeUpdate | TickerUpdate | StatusUpdate | UserUpdate | Stale
+AnyUpdate = (
+    DepthUpdate | TradeUpdate | TickerUpdate | StatusUpdate | MarketUpdate | UserUpdate | Stale
+)

@@ -1,34 +1,64 @@
 """Users and their keys, and the cash that an operator moves for them."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from oddsmith.client import messages, models
 from oddsmith.client.base import BaseClient
 from oddsmith.client.models import Amount, Key, Transferred, User, UserRole
-from oddsmith.client.request import Repeat, Request
+from oddsmith.client.request import NULL, Repeat, Request
+
+
+class UserChanges(TypedDict, total=False):
+    name: str | None
+    email: str | None
+    role: UserRole | None
+    suspended: bool | None
 
 
 class Users(BaseClient):
     def create_user(
-        self, user_id: str, password: str | None = None, role: UserRole | None = None
+        self,
+        user_id: str,
+        password: str | None = None,
+        role: UserRole | None = None,
+        *,
+        name: str | None = None,
+        email: str | None = None,
+        with_key: bool | None = None,
+        invitation: str | None = None,
     ) -> models.NewUser:
-        fields = {"user_id": user_id, "password": password, "role": role}
+        """With an `invitation`'s token and a password, a client that has no key can join."""
+        about = {"user_id": user_id, "role": role, "name": name, "email": email}
+        fields = {**about, "password": password, "with_key": with_key, "invitation": invitation}
         return self.send(Request("POST /v1/users", models.NewUser, fields, Repeat.ONCE))
 
     def users(self, search: str | None = None) -> Iterator[User]:
         return self._list("/v1/users", User, q=search)
 
+    def user(self, user_id: str) -> User:
+        return self.send(Request("GET /v1/users/{userId}", User, {"user_id": user_id}))
+
     def change_user(
-        self, user_id: str, *, role: UserRole | None = None, suspended: bool | None = None
+        self, user_id: str, *, confirm: bool = False, **changes: Unpack[UserChanges]
     ) -> User:
-        fields = {"user_id": user_id, "role": role, "suspended": suspended}
+        """`email=None` removes the address. The last operator needs `confirm` to step down."""
+        fields: dict[str, object] = {"user_id": user_id, "confirm": confirm or None, **changes}
+        if "email" in changes and changes["email"] is None:
+            fields["email"] = NULL
         return self.send(Request("PATCH /v1/users/{userId}", User, fields, Repeat.AGAIN))
 
     def set_password(
-        self, user_id: str, password: str, current_password: str | None = None
+        self,
+        user_id: str,
+        password: str,
+        current_password: str | None = None,
+        *,
+        revoke_keys: bool = False,
     ) -> None:
-        fields = {"user_id": user_id, "password": password, "current_password": current_password}
+        """The user's other sessions end, and with `revoke_keys` their API keys too."""
+        passwords = {"password": password, "current_password": current_password}
+        fields = {"user_id": user_id, "revoke_keys": revoke_keys, **passwords}
         self.send(Request("PUT /v1/users/{userId}/password", dict, fields, Repeat.NEVER))
 
     def sign_in(self, user_id: str, password: str) -> models.Session:
@@ -52,6 +82,10 @@ class Users(BaseClient):
     def revoke_key(self, key_id: str) -> Key:
         route = "DELETE /v1/keys/{keyId}"
         return self.send(Request(route, Key, {"key_id": key_id}, Repeat.ONCE, True))
+
+    def revoke_keys(self) -> list[Key]:
+        """All of the user's keys and sessions, but for the one that this client has."""
+        return self.send(Request("DELETE /v1/keys", list[Key], {}, Repeat.AGAIN, True))
 
     def deposit(self, user_id: str, amount: Amount, txn_id: str | None = None) -> Transferred:
         return self.send(messages.deposit(user_id, amount, txn_id))
