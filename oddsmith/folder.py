@@ -8,6 +8,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from oddsmith import files
+
 # With less free space than this, Redis would stop again at once.
 MIN_ROOM_BYTES = 1 << 20
 
@@ -15,6 +17,7 @@ MIN_ROOM_BYTES = 1 << 20
 class DataFolder:
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().resolve()
+        self.settings_file = self.path / "settings.env"
         self._running_lock: int | None = None
 
     @classmethod
@@ -32,7 +35,7 @@ class DataFolder:
         if path:
             return cls(path)
         usual, demo = cls.default(), cls.default(demo=True)
-        prefers_demo = demo.is_running() or (demo.is_used() and not usual.is_used())
+        prefers_demo = demo.is_running() or (demo.is_used() and not usual.is_set_up())
         return demo if prefers_demo and not usual.is_running() else usual
 
     def secret(self, name: str) -> str:
@@ -43,19 +46,7 @@ class DataFolder:
         return file.read_text().strip()
 
     def write(self, name: str, text: str) -> None:
-        """Replace a file in one step, readable by its owner alone."""
-        draft = self.path / f"{name}.new"
-        with open(draft, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self.path / name)
-        # Until its folder is synced too, a power cut can undo the replacement.
-        folder = os.open(draft.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        files.write_private(self.path / name, text)
 
     def require_room(self) -> None:
         """Raise OSError if the disk is full. Only a real write shows quotas and reserved space."""
@@ -64,11 +55,12 @@ class DataFolder:
 
     def last_run(self) -> dict[str, Any]:
         """What `up` last recorded: its `url` and `pid`, the `pids` of its processes,
-        the settings that it was `given` and the whole `environment` that it made of them.
+        the settings that its environment had `given` it, and the whole `environment` that it made
+        of those and the settings file.
         """
         try:
             run: dict[str, Any] = json.loads((self.path / "run.json").read_text())
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return {}
         return run
 
@@ -81,6 +73,10 @@ class DataFolder:
 
     def is_used(self) -> bool:
         return bool(self.last_run()) or (self.path / "exchange.db").exists()
+
+    def is_set_up(self) -> bool:
+        """Its settings may name the servers of an exchange before `up` has ever run in it."""
+        return self.is_used() or self.settings_file.exists()
 
     def is_running(self) -> bool:
         """A lock ends with its process, whatever the clock does and whoever gets the pid next."""

@@ -24,6 +24,18 @@ _COMMANDS = {
         "portfolio": "Show your cash, positions and profit.",
         "history": "List or export your trades or your statement.",
     },
+    ("Join in", "invitations"): {
+        "join": "Accept an invitation, given its link.",
+        "invitations": "Make, list and revoke invitations.",
+    },
+    ("Talk", "posts"): {
+        "comments": "Add, list and remove comments on a market or an event.",
+        "proposals": "Suggest a question; accept or decline one.",
+    },
+    ("See who was right", "rankings"): {
+        "leaderboard": "Rank everyone who has traded, by profit.",
+        "calibration": "Compare settled markets' chances with their results.",
+    },
     ("Run markets", "markets"): {
         "markets": "List, create, import, subsidize, settle and correct markets.",
     },
@@ -31,16 +43,19 @@ _COMMANDS = {
         "events": "The same for questions with several outcomes, of which one wins.",
     },
     ("Look after users", "users"): {
-        "users": "List, create and suspend users, give them keys, and see who owes.",
+        "users": "List, create, import and suspend users, and look after their keys.",
         "deposit": "Add to a user's cash.",
         "withdraw": "Take from a user's cash.",
+    },
+    ("Tell other servers", "webhooks"): {
+        "webhooks": "Add and remove webhooks, and look after their deliveries.",
     },
     ("Try it out", "simulating"): {
         "simulate": "Let made-up users trade on a scratch exchange.",
     },
     ("Keep it safe", "safety"): {
         "audit": "Recompute the books and compare them with what is stored.",
-        "backup": "Copy the exchange into one file, while it trades.",
+        "backup": "Copy the exchange into one file while it trades, or check such a file.",
         "restore": "Fill an empty exchange from a backup.",
         "repair": "Go on from the database after Redis was lost.",
         "dead-letters": "List or clear commands that made the matcher fail.",

@@ -8,7 +8,7 @@ import msgspec
 
 from oddsmith.cli import output
 from oddsmith.cli.connection import connected
-from oddsmith.cli.options import csv_option, limit_option, market_option
+from oddsmith.cli.options import list_form, market_option
 from oddsmith.cli.output import spell
 from oddsmith.client import Client
 from oddsmith.client.errors import Temporary
@@ -72,8 +72,7 @@ _STATEMENT = {
     default="open",
     show_default=True,
 )
-@limit_option
-@csv_option
+@list_form
 @connected(for_user=True)
 def orders(client: Client, market: str | None, status: Any, **form: Any) -> None:
     """The newest come first."""
@@ -122,8 +121,7 @@ def _settled_positions(client: Client, account: Account) -> list[Position] | Non
 @click.command()
 @click.argument("what", type=click.Choice(["trades", "statement"]), default="trades")
 @market_option
-@limit_option
-@csv_option
+@list_form
 @connected(for_user=True)
 def history(client: Client, what: str, market: str | None, **form: Any) -> None:
     """The statement has every movement of your cash. The newest come first."""

@@ -25,6 +25,14 @@ EXIT_CODES = {
 }
 INTERRUPTED = 130
 
+retry_option = click.option(
+    "--retry-for",
+    type=click.FloatRange(0),
+    default=10,
+    show_default=True,
+    metavar="SECONDS",
+    help="How long to keep trying.",
+)
 address_options = together(
     click.option(
         "--url",
@@ -34,14 +42,7 @@ address_options = together(
     ),
     click.option("--key", envvar="ODDSMITH_KEY", show_envvar=True, help="Your API key."),
     data_dir_option,
-    click.option(
-        "--retry-for",
-        type=click.FloatRange(0),
-        default=10,
-        show_default=True,
-        metavar="SECONDS",
-        help="How long to keep trying.",
-    ),
+    retry_option,
     json_option,
 )
 _user_option = click.option(
@@ -86,14 +87,18 @@ def is_typed(option: str) -> bool:
     return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
 
 
-def connected(for_user: bool = False) -> Decorator:
-    """Adds the options that find the exchange, and passes a client as the first argument."""
+def connected(for_user: bool = False, needs_user: bool = True) -> Decorator:
+    """Adds the options that find the exchange, and passes a client as the first argument.
+
+    `for_user` adds --user, which the operator's key may do without if not `needs_user`.
+    """
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def run(user: str | None = None, **options: Any) -> None:
             address = Address.take_from(options)
-            with exit_codes(options["as_json"]), address.client(user, for_user) as client:
+            is_needed = for_user and needs_user
+            with exit_codes(options["as_json"]), address.client(user, is_needed) as client:
                 command(client, **options)
 
         return address_options(_user_option(run) if for_user else run)

@@ -71,9 +71,7 @@ def print_outcomes(event: Event) -> None:
 
 
 def print_details(question: Market | Event) -> None:
-    for label, value in _details(question):
-        if text := spell(value):
-            click.echo(f"{label.replace('_', ' ').capitalize():<19}{text}")
+    output.print_fields(_details(question))
     if isinstance(question, Event):
         click.echo()
         print_outcomes(question)

@@ -8,12 +8,12 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import click
 
-from oddsmith.cli import describing, output
+from oddsmith.cli import describing, output, sheet_files
 from oddsmith.cli.connection import connected
 from oddsmith.client import Client
-from oddsmith.client.errors import Invalid, OddsmithError, OutcomeUnknown
+from oddsmith.client.errors import OddsmithError, OutcomeUnknown
 from oddsmith.sheets.cells import Conventions
-from oddsmith.sheets.table import BadLine, Ignored, decode
+from oddsmith.sheets.table import Ignored
 
 if TYPE_CHECKING:
     from oddsmith.sheets.markets import MarketSheet
@@ -52,16 +52,11 @@ def _read_zone(_: click.Context, __: click.Parameter, name: str | None) -> ZoneI
 
 
 @click.command("import")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--dry-run", is_flag=True, help="Check and show the markets, and create none.")
+@sheet_files.sheet_options
 @click.option("--skip-existing", is_flag=True, help="Pass over markets and events that exist.")
-@click.option("--ignore-column", multiple=True, metavar="NAME", help="May be repeated.")
-@click.option("--ignore-unknown-columns", is_flag=True, help="Pass over all that are not known.")
 @click.option("--timezone", "zone", callback=_read_zone, help="Of times that name no zone.")
 @click.option("--time-of-day", type=click.DateTime(["%H:%M"]), help="For dates that have none.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2030.")
-@click.option("--decimal", type=click.Choice(["point", "comma"]), help="How to read 1,000.")
-@click.option("--encoding", default="utf-8", show_default=True)
 @connected()
 def import_markets(
     client: Client,
@@ -88,11 +83,13 @@ def import_markets(
     conventions = Conventions(time_of_day=time_of_day.time() if time_of_day else None, **spelling)
     ignored = Ignored(ignore_column, ignore_unknown_columns)
     existing = {market.market: market.event for market in client.markets()}
-    sheet = MarketSheet(_read(file, encoding), conventions, ignored, existing, skip_existing)
+    text = sheet_files.read(file, encoding, "market")
+    sheet = MarketSheet(text, conventions, ignored, existing, skip_existing)
     if sheet.problems:
-        raise _refusal(file, sheet.problems)
+        raise sheet_files.refusal(file, sheet.problems, "market")
+    sheet_files.note_unread(sheet.unread_columns)
     for notice in _notices(sheet):
-        click.echo(notice, err=True)
+        output.notice(notice)
     if not dry_run:
         _create(client, sheet.creations)
     if as_json:
@@ -103,8 +100,6 @@ def import_markets(
 
 
 def _notices(sheet: "MarketSheet") -> Iterator[str]:
-    for heading in sheet.unread_columns:
-        yield f"The column {heading!r} is not read."
     for creation in sheet.creations:
         if creation.markets[0].chance and not creation.subsidy:
             yield f"The {creation.name} has no subsidy, so no house will quote its chance."
@@ -127,21 +122,6 @@ def _show(sheet: "MarketSheet", dry_run: bool) -> None:
         f"Markets {'that would be ' if dry_run else ''}created: {len(sheet.markets)}."
         + "".join(f" {label}: {output.spell(count)}." for label, count in counts.items() if count)
     )
-
-
-def _read(file: Path, encoding: str) -> str:
-    try:
-        return decode(file.read_bytes(), encoding)
-    except BadLine as bad:
-        raise _refusal(file, {bad.line: [bad.problem]}) from None
-    except (LookupError, UnicodeError):  # The second is from codecs that are not for files.
-        raise click.BadParameter(f"{encoding} is not known", param_hint="--encoding") from None
-
-
-def _refusal(file: Path, problems: dict[int, list[str]]) -> Invalid:
-    by_line = {f"line {line}": causes for line, causes in problems.items()}
-    lines = [f"{line}: {cause}" for line, causes in by_line.items() for cause in causes]
-    return Invalid("\n".join([f"no market was created from {file}", *lines]), by_line)
 
 
 def _create(client: Client, creations: "list[Creation]") -> None:

@@ -7,11 +7,11 @@ import click
 from oddsmith.cli import describing, output, questions
 from oddsmith.cli.connection import connected
 from oddsmith.cli.importing import import_markets
-from oddsmith.cli.options import csv_option, limit_option, together
+from oddsmith.cli.options import list_form, together
 from oddsmith.cli.settling import add_settling_commands
-from oddsmith.cli.values import read_chance
 from oddsmith.client import Client
 from oddsmith.client.models import NamedOutcome
+from oddsmith.client.updates import MarketUpdate, Stale
 
 _KIND = questions.Kind(
     noun="market",
@@ -42,9 +42,6 @@ _TRADES = {
 }
 
 _market_argument = click.argument("market")
-_chance_option = click.option(
-    "--chance", callback=read_chance, help="At which the house quotes YES: 35% or 0.35."
-)
 
 
 @click.group(commands=[import_markets])
@@ -64,8 +61,7 @@ def list_markets(client: Client, as_json: bool, limit: int | None, **filters: An
 
 @markets.command()
 @_market_argument
-@limit_option
-@csv_option
+@list_form
 @connected()
 def trades(client: Client, market: str, **form: Any) -> None:
     """List or export a market's trades, newest first."""
@@ -75,7 +71,7 @@ def trades(client: Client, market: str, **form: Any) -> None:
 @markets.command()
 @_market_argument
 @click.argument("title")
-@_chance_option
+@questions.chance_option
 @questions.term_options
 @connected()
 def create(client: Client, as_json: bool, **terms: Any) -> None:
@@ -90,11 +86,26 @@ def create(client: Client, as_json: bool, **terms: Any) -> None:
 @markets.command()
 @_market_argument
 @questions.subsidy_options
-@_chance_option
+@questions.chance_option
 @connected()
 def subsidize(client: Client, as_json: bool, **subsidy: Any) -> None:
     """Give it a house, or a deeper one."""
     questions.report_subsidy(client.subsidize_market(**subsidy), as_json)
+
+
+@markets.command()
+@connected()
+def watch(client: Client, as_json: bool) -> None:
+    """Print a line for each market that is made or changes status, until Ctrl-C."""
+    with client.stream("markets") as stream:
+        output.notice("Watching for new markets and changes of status.")
+        for update in stream:
+            if isinstance(update, MarketUpdate):
+                state = f"new and {update.status}" if update.created else update.status
+                title = ": ".join(filter(None, (update.event_title, update.title)))
+                output.report(update, as_json, f"Market {update.market} is {state}. {title}")
+            elif isinstance(update, Stale):
+                output.notice(f"Some may be missing: {update.reason}.")
 
 
 def _read_result(_: object, **result: str | None) -> dict[str, Any]:

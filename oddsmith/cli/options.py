@@ -19,6 +19,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 yes_option = click.option("--yes", is_flag=True, help="Do not ask before going ahead.")
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for spreadsheets.")
 market_option = click.option("--market", help="Only this market.")
+name_option = click.option("--name", help="The name to show, in any script.")
 limit_option = click.option(
     "--limit",
     type=click.IntRange(0),
@@ -26,8 +27,8 @@ limit_option = click.option(
 )
 
 
-def time_option(name: str, about: str) -> Decorator:
-    return click.option(name, metavar="TIME", callback=_read_time, help=about)
+def time_option(name: str, about: str, *parameter: str) -> Decorator:
+    return click.option(name, *parameter, metavar="TIME", callback=_read_time, help=about)
 
 
 def together(*decorators: Decorator) -> Decorator:
@@ -37,6 +38,13 @@ def together(*decorators: Decorator) -> Decorator:
         return command
 
     return decorate
+
+
+list_form = together(limit_option, csv_option)
+
+
+def ask_password() -> str:
+    return str(click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
 
 
 def _read_time(_: click.Context, __: click.Parameter, text: str | None) -> datetime | None:

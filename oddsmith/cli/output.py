@@ -2,11 +2,11 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 import msgspec
@@ -16,6 +16,8 @@ from rich.table import Table
 from rich.text import Text
 
 from oddsmith.sheets.export import write_csv
+
+T = TypeVar("T")
 
 TABLE_ROWS = 50
 PIPE_WIDTH = 10_000
@@ -70,6 +72,25 @@ def report(result: object, as_json: bool, sentence: str) -> None:
         click.echo(harmless(sentence))
 
 
+def notice(sentence: str) -> None:
+    """On standard error, so that it never mixes with JSON or CSV."""
+    click.echo(harmless(sentence), err=True)
+
+
+def with_progress(items: Sequence[T], label: str) -> Iterator[T]:
+    """Shows a bar, but only on a terminal."""
+    is_hidden = not (items and sys.stderr.isatty())
+    with click.progressbar(items, label=label, file=sys.stderr, hidden=is_hidden) as bar:
+        yield from bar
+
+
+def print_fields(fields: Iterable[tuple[str, object]]) -> None:
+    """Each on a line of its own, but for the empty ones."""
+    for label, value in fields:
+        if text := spell(value):
+            click.echo(f"{label.replace('_', ' ').capitalize():<19}{text}")
+
+
 def print_table(items: Iterable[Any], columns: Columns, spare: Sequence[str] = ()) -> None:
     """A terminal that is too narrow loses the empty columns, and then the `spare` ones in order."""
     listed, screen = list(items), console()
@@ -82,6 +103,15 @@ def print_table(items: Iterable[Any], columns: Columns, spare: Sequence[str] = (
     screen.print(table(cells, list(zip(*cells.values(), strict=True))))
 
 
+def row_limit(limit: int | None, as_json: bool, as_csv: bool) -> int:
+    """How many rows of a list to print; 0 is all."""
+    if as_json and as_csv:
+        raise click.UsageError("choose --json or --csv, not both")
+    if limit is None:
+        return 0 if as_json or as_csv else TABLE_ROWS
+    return limit
+
+
 def print_list(
     items: Iterable[Any],
     columns: Columns,
@@ -90,10 +120,7 @@ def print_list(
     as_csv: bool = False,
     spare: Sequence[str] = (),
 ) -> None:
-    if as_json and as_csv:
-        raise click.UsageError("choose --json or --csv, not both")
-    if limit is None:
-        limit = 0 if as_json or as_csv else TABLE_ROWS
+    limit = row_limit(limit, as_json, as_csv)
     rest = iter(items)
     shown = list(islice(rest, limit or None))  # All first: a failure must not leave half an export.
     if as_json:

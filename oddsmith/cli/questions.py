@@ -8,8 +8,9 @@ import click
 
 from oddsmith.cli import describing, output
 from oddsmith.cli.connection import connected
-from oddsmith.cli.options import csv_option, limit_option, time_option, together
+from oddsmith.cli.options import limit_option, list_form, time_option, together
 from oddsmith.cli.output import spell
+from oddsmith.cli.values import read_chance
 from oddsmith.client import Client
 from oddsmith.client.models import Event, Market, MarketStatus, Preview, Revision
 from oddsmith.sheets.cells import read_tags
@@ -45,8 +46,11 @@ def _read_tags(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) ->
     return read_tags(",".join(texts)) if texts else None
 
 
-_closes_option = time_option("--closes-at", "When trading ends, like 2030-01-31T18:00:00Z.")
-_detail_options = together(
+chance_option = click.option(
+    "--chance", callback=read_chance, help="At which the house quotes YES: 35% or 0.35."
+)
+closes_option = time_option("--closes-at", "When trading ends, like 2030-01-31T18:00:00Z.")
+text_options = together(
     click.option("--description"),
     click.option("--resolution-source", help="Who or what decides the outcome."),
     click.option(
@@ -57,8 +61,9 @@ _detail_options = together(
         callback=_read_tags,
         help="Repeat it, or put commas between several.",
     ),
-    time_option("--opens-at", "When trading starts."),
-    _closes_option,
+)
+_detail_options = together(
+    text_options, time_option("--opens-at", "When trading starts."), closes_option
 )
 term_options = together(
     click.option("--subsidy", help="Cash for a house to quote with, and the most it can lose."),
@@ -108,8 +113,7 @@ def add_shared_commands(group: click.Group, kind: Kind) -> None:
 
     @group.command()
     @name_argument
-    @limit_option
-    @csv_option
+    @list_form
     @connected()
     def revisions(client: Client, name: str, **form: Any) -> None:
         """List what it said before each edit since its first trade."""
@@ -139,7 +143,7 @@ def add_shared_commands(group: click.Group, kind: Kind) -> None:
 
     @group.command()
     @name_argument
-    @_closes_option
+    @closes_option
     @connected()
     def resume(client: Client, name: str, closes_at: datetime | None, as_json: bool) -> None:
         """Open it after a pause or a close. This withdraws a result that is not yet paid."""

@@ -17,16 +17,15 @@ import msgspec
 from oddsmith import demo
 from oddsmith.cli.connection import is_typed
 from oddsmith.cli.options import data_dir_option, json_option
-from oddsmith.cli.servers import SERVERS, names_own_servers, opened_store, plain_errors, used_folder
+from oddsmith.cli.servers import names_own_servers, opened_store, plain_errors, used_folder
 from oddsmith.client import Client
 from oddsmith.client.errors import OddsmithError
 from oddsmith.folder import DataFolder
+from oddsmith.local.settings_file import SERVERS
 from oddsmith.local.supervisor import Supervisor, usual_web_processes
 from persistence.redis import redis_server
 from persistence.settings import Settings, refuse_near_misses
 from persistence.store import Store
-
-MEMBERS_ONLY = "ODDSMITH_MEMBERS_ONLY"
 
 
 @click.command()
@@ -45,6 +44,7 @@ MEMBERS_ONLY = "ODDSMITH_MEMBERS_ONLY"
 def up(data_dir: Path | None, port: int, host: str, is_demo: bool, web_processes: int) -> None:
     """The API and its streams are on PORT, and Flower on PORT+2. Without
     REDIS_URL and DATABASE_URL it keeps a private Redis and SQLite in the data folder.
+    Settings come from the environment, and else from settings.env in that folder.
     """
     stop = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -52,13 +52,12 @@ def up(data_dir: Path | None, port: int, host: str, is_demo: bool, web_processes
             signal.signal(number, lambda *_: stop.set())
     os.umask(0o077)
     folder = DataFolder.named(data_dir, is_demo)
-    settings = demo.settings(os.environ) if is_demo else {**os.environ, "ODDSMITH_DEMO": ""}
     with plain_errors():
         refuse_near_misses(os.environ)
-        # The database remembers this too, but the folder knows even if that is from 0.1.
-        if Settings.read(folder.last_run().get("given", {})).members_only:
-            settings[MEMBERS_ONLY] = settings.get(MEMBERS_ONLY, "").strip() or "on"
-    supervisor = Supervisor(folder, settings, stop)
+        given = {**os.environ, "ODDSMITH_DEMO": "on" if is_demo else ""}
+        if is_demo:  # It does not use them, so it must not be on record as running on them.
+            given |= dict.fromkeys(SERVERS, "")
+        supervisor = Supervisor(folder, given, stop)
     with plain_errors(), suppress(KeyboardInterrupt), supervisor.holding_folder():
         demo.keep_apart(folder, is_demo)
         supervisor.start_exchange(host, port, web_processes)

@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from engine.public.replies import moment
-from oddsmith import demo
+from oddsmith import backup_folder, demo, files
 from oddsmith.cli.options import data_dir_option, json_option, yes_option
 from oddsmith.cli.output import harmless
 from oddsmith.cli.servers import names_own_servers, opened_store, plain_errors
@@ -19,6 +19,7 @@ from oddsmith.local.scratch import DatabaseKind
 from persistence import kept
 from persistence.operations import backup as backups
 from persistence.operations import repair as repairs
+from persistence.operations.audit import audit_backup
 from persistence.operations.audit.report import Report
 from persistence.redis import dead_letters as letters
 from persistence.sql import catch_up, cursors, schema
@@ -44,13 +45,34 @@ def audit(data_dir: Path | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("target", metavar="FILE|FOLDER", type=click.Path())
+@click.option("--keep", type=click.IntRange(1), metavar="N", help="In a folder, keep the last N.")
+@click.option("--check", is_flag=True, help="Audit the backup in FILE, and change nothing.")
 @data_dir_option
-def backup(file: Path, data_dir: Path | None) -> None:
-    """FILE holds balances, history and password hashes, so keep it private."""
-    with opened_store(data_dir) as store:
-        cursor = backups.back_up(store, file.resolve())
-    click.echo(f"Saved {file}, up to {_entry(cursor.seq, cursor.totals.time_ms)}.")
+def backup(target: str, keep: int | None, check: bool, data_dir: Path | None) -> None:
+    """In a FOLDER, which must exist or end with a slash, the file is named by the time. It holds
+    balances, history and password hashes, so keep it private.
+    """
+    path = Path(target)
+    is_folder = not check and (path.is_dir() or target.endswith("/"))
+    if keep and not is_folder:
+        raise click.UsageError("--keep is for backing up to a folder, such as backups/")
+    try:
+        if check:
+            _show_audit(report := _audit_backup(path), has_live_part=False)
+            raise SystemExit(1 if report.faults else 0)
+        with opened_store(data_dir) as store:
+            file = backup_folder.new_path(path) if is_folder else path
+            cursor = backups.back_up(store, file.resolve())
+        files.sync(file)
+        files.sync(file.parent)
+        click.echo(f"Saved {file}, up to {_entry(cursor.seq, cursor.totals.time_ms)}.")
+        if keep:
+            _remove_older(file, keep)
+    except OSError as error:
+        raise click.ClickException(
+            f"cannot use {error.filename or path}: {error.strerror}"
+        ) from None
 
 
 @click.command()
@@ -172,6 +194,22 @@ class _Salvage:
         click.echo(f"What survives ends at {_entry(cursor.seq, cursor.totals.time_ms)}.")
 
 
+def _audit_backup(file: Path) -> Report:
+    with plain_errors(), backups.reading(file) as connection:
+        return audit_backup(connection)
+
+
+def _remove_older(newest: Path, keep: int) -> None:
+    """Sound backups must not make way for damaged ones, so the new one is audited first."""
+    surplus = backup_folder.surplus(newest, keep)
+    if surplus and (faults := _audit_backup(newest).faults):
+        _show_faults(faults)
+        raise click.ClickException("its books do not balance, so no older backup was removed")
+    for file in surplus:
+        file.unlink(missing_ok=True)
+        click.echo(f"Removed {file}.")
+
+
 def _save_readable_entries(store: Store) -> None:
     """Unlike `catch_up.drain`, this ends at an entry that is missing or garbled."""
     for step in catch_up.STEPS:
@@ -228,7 +266,7 @@ def _entry(seq: int, time_ms: int) -> str:
     return f"entry {seq}, written at {moment(time_ms).isoformat(timespec='milliseconds')}"
 
 
-def _show_audit(report: Report) -> None:
+def _show_audit(report: Report, has_live_part: bool = True) -> None:
     click.echo(
         f"Audited entry {report.entry}: {report.users} accounts, {report.trades} trades, "
         f"{report.open_orders} open orders."
@@ -238,7 +276,8 @@ def _show_audit(report: Report) -> None:
         live += f"; the rest could not be ({report.live_skipped_because.partition(';')[0]})"
     elif report.users_compared_live < report.users:
         live += "; the rest changed meanwhile"
-    click.echo(live + ".")
+    if has_live_part:
+        click.echo(live + ".")
     _show_faults(report.faults)
     click.echo(f"DIFFERENCES: {len(report.faults)}" if report.faults else "The books balance.")
 

@@ -12,12 +12,12 @@ from sqlalchemy.exc import DBAPIError
 
 from oddsmith.folder import DataFolder
 from oddsmith.local.redis_files import Consent
+from oddsmith.local.settings_file import SERVERS
 from oddsmith.local.supervisor import Supervisor
 from persistence.settings import Settings, SetupError
 from persistence.store import Store
 
 REDIS_TIMEOUT_S = 30
-SERVERS = ("REDIS_URL", "DATABASE_URL")
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def names_own_servers(data_dir: Path | None) -> bool:
 
 def used_folder(data_dir: Path | None) -> DataFolder:
     folder = DataFolder.find(data_dir)
-    if not folder.is_used():
+    if not folder.is_set_up():
         raise click.ClickException(
             f"no exchange has run in {folder.path}. Start one with `oddsmith up`, name another "
             "folder with --data-dir, or set REDIS_URL and DATABASE_URL."

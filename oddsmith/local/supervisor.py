@@ -12,13 +12,13 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 import httpx
 from redis import RedisError
 
 from oddsmith.folder import DataFolder
-from oddsmith.local import ports, private_redis
+from oddsmith.local import ports, private_redis, settings_file
 from oddsmith.local.probes import PROBES, Address, Probe
 from oddsmith.local.process import Process, procfile
 from oddsmith.local.redis_files import Consent, RedisFiles
@@ -27,9 +27,8 @@ from persistence.redis import redis_server
 from persistence.settings import Settings, SetupError
 
 # Callers go first and Redis last, so that each process can finish what it has begun.
-STOP_ORDER = (("bots", "web", "flower"), ("matcher", "persistence"), ("redis",))
+STOP_ORDER = (("bots", "web", "flower"), ("matcher", "persistence", "webhooks"), ("redis",))
 PORT_OFFSETS = {"web": 0, "flower": 2}
-SQLITE = "sqlite:///"
 GRACE_S = 8
 MAX_WEB_PROCESSES = 4  # About as many as one matcher can keep up with.
 MIN_RESTART_INTERVAL_S = 1.0
@@ -44,12 +43,13 @@ class Supervisor:
     ) -> None:
         self.folder = folder
         self.url = ""
-        self.environment = {
+        self._given = {
             name: value
             for name, value in environ.items()
-            if value and (name.startswith("ODDSMITH_") or name in ("REDIS_URL", "DATABASE_URL"))
+            if value.strip() and (name.startswith("ODDSMITH_") or name in settings_file.SERVERS)
         }
-        self._given = dict(self.environment)
+        with self._explaining_file_errors():
+            self.environment = settings_file.in_force(folder, self._given)
         self._stop = stop
         self._commands = procfile()
         self._ports: dict[str, int] = {}
@@ -221,12 +221,9 @@ class Supervisor:
 
     def _choose_database(self) -> None:
         """A SQLite path is made absolute, since our processes run in the data folder."""
-        url = self.environment.get("DATABASE_URL", "")
-        file = self.folder.path / "exchange.db"
-        if url.startswith(SQLITE):
-            file = Path(unquote(url.removeprefix(SQLITE))).absolute()
-        if not url or url.startswith(SQLITE):
-            self.environment["DATABASE_URL"] = SQLITE + quote(str(file))
+        usual = settings_file.SQLITE + quote(str(self.folder.path / "exchange.db"))
+        url = self.environment.get("DATABASE_URL")
+        self.environment["DATABASE_URL"] = settings_file.anchored(url, Path.cwd()) if url else usual
 
     def _start_private_redis(self, consent: Consent | None) -> None:
         # The port stays the same if it can, for operators' own Celery apps.

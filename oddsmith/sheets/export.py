@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
+from itertools import chain
 from typing import TextIO
 
 # A spreadsheet that splits at semicolons or tabs starts a new cell there, whatever the quotes.
@@ -12,12 +13,16 @@ _BEFORE_FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@])")
 
 
 def write_csv(file: TextIO, headings: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(headings)
-    writer.writerows(map(_cell, row) for row in rows)
+    write_rows(file, chain([headings], rows))
+
+
+def write_rows(file: TextIO, rows: Iterable[Iterable[object]]) -> None:
+    csv.writer(file, lineterminator="\n").writerows(map(_cell, row) for row in rows)
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, list):
+        value = ", ".join(value)
     if isinstance(value, str):
         return _BEFORE_FORMULA.sub("'", value)
     if isinstance(value, datetime):

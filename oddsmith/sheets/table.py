@@ -31,6 +31,7 @@ class Layout(NamedTuple):
     free_text: Collection[str]  # Those whose cells may hold a comma, unlike an id.
     instead: Collection[Collection[str]] = ()  # Sets of columns that do in place of `required`.
     percentages: Collection[str] = ()  # Those whose heading may hold the % for all their cells.
+    signs: Mapping[str, str] = {}  # Text by which a column's cells show under any heading.
 
 
 class Ignored(NamedTuple):
@@ -123,7 +124,9 @@ def _name_columns(
             raise BadLine(header.line, f"the column {heading!r} could be misread; {advice}")
         if heading and not name and fold(heading) not in skipped:
             values = [cell for record in records for cell in record.cells[index : index + 1]]
-            if _may_be_meant(fold(heading), values, missing):
+            signs = (sign for column, sign in layout.signs.items() if column not in names)
+            has_sign = any(sign in value for sign in signs for value in values)
+            if has_sign or _may_be_meant(fold(heading), values, missing):
                 unknown.append(heading)
     if unknown and not ignored.all_unknown:
         raise BadLine(
@@ -183,7 +186,9 @@ def _find_header(text: str, layout: Layout) -> _Record:
     for separator in SEPARATORS:
         with suppress(BadLine):
             for record in islice(_records(text, separator), MAX_ROWS_ABOVE_HEADER):
-                keys = filter(layout.columns.__contains__, map(fold, record.cells))
+                # With the wrong separator, "email;;" would pass for a header of one column.
+                whole = (cell for cell in record.cells if set(cell).isdisjoint(SEPARATORS))
+                keys = filter(layout.columns.__contains__, map(fold, whole))
                 found = {layout.columns[key] for key in keys}
                 if any(map(found.issuperset, (layout.required, *layout.instead))):
                     return record

@@ -1,5 +1,7 @@
 """Running the real `oddsmith` program from a test."""
 
+import csv
+import io
 import json
 import os
 import signal
@@ -9,7 +11,9 @@ from pathlib import Path
 
 import httpx
 import psutil
+from click.testing import CliRunner
 
+from oddsmith.cli import main
 from oddsmith.local import ports
 from oddsmith.local.scratch import wait_for
 from tests.harness import Caller
@@ -36,6 +40,29 @@ def oddsmith(*args, env=None, stdin="", timeout=120, cwd=None, program=PROGRAM):
         cwd=cwd,
         check=False,
     )
+
+
+def in_process(env=None):
+    """Runs commands without starting a program for each, and checks their exit codes."""
+    runner = CliRunner(env=dict.fromkeys(os.environ) | environment(env))
+
+    def call(*args, code=0, stdin=""):
+        os.umask(umask := os.umask(0o077))
+        done = runner.invoke(main, list(map(str, args)), stdin, catch_exceptions=False)
+        os.umask(umask)  # Commands that open a data folder change it.
+        assert done.exit_code == code, done.output
+        return done
+
+    return call
+
+
+def printed(done):
+    """What a command printed with --json."""
+    return json.loads(done.stdout)
+
+
+def csv_rows(text):
+    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
 
 
 def rows(done):

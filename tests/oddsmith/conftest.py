@@ -1,14 +1,11 @@
-import os
 from contextlib import ExitStack
 
 import pytest
-from click.testing import CliRunner
 
 from oddsmith import Client
-from oddsmith.cli import main
 from oddsmith.folder import DataFolder
 from tests.harness import unique
-from tests.oddsmith.commands import environment, oddsmith
+from tests.oddsmith.commands import in_process, oddsmith
 from tests.oddsmith.faulty_proxy import FaultyProxy
 
 
@@ -75,11 +72,4 @@ def run(local_folder):
 @pytest.fixture
 def call(local_folder):
     """As `run`, but within this process, which is much quicker."""
-    runner = CliRunner(env=dict.fromkeys(os.environ) | environment(local_folder))
-
-    def call(*args, code=0, stdin=""):
-        done = runner.invoke(main, list(map(str, args)), stdin, catch_exceptions=False)
-        assert done.exit_code == code, done.output
-        return done
-
-    return call
+    return in_process(local_folder)

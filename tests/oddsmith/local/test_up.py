@@ -74,7 +74,7 @@ def test_it_restarts_what_dies_and_a_second_up_follows_kill_9(tmp_path):
     with Up(data) as up:
         make_a_trade(up.operator)
         first = up.status()["pids"]
-        assert set(first) >= {"web", "matcher", "persistence", "flower", "redis"}
+        assert set(first) >= {"web", "matcher", "persistence", "webhooks", "flower", "redis"}
         for pid in first.values():
             os.kill(pid, signal.SIGKILL)
         wait_for(lambda: up.output.count("restarting it") == len(first), "the restarts")
