@@ -1,5 +1,7 @@
 """The `oddsmith` command. A command's module is imported only when it runs, so help is quick."""
 
+import io
+import sys
 from importlib import import_module
 
 import click
@@ -87,3 +89,5 @@ class _LazyGroup(click.Group):
 @click.version_option(package_name="oddsmith")
 def main() -> None:
     """Oddsmith, an exchange for yes/no prediction markets."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may be in a script that it lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")

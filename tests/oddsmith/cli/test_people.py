@@ -41,6 +41,12 @@ def test_an_operator_edits_a_user_and_revokes_their_keys(call, operator):
         assert kinds() == []
 
 
+def test_a_name_is_escaped_for_a_terminal_that_lacks_its_script(run, exchange):
+    user = exchange.user(name="安")
+    listed = run("users", "list", "--search", user.id, env={"PYTHONIOENCODING": "ascii"})
+    assert r"\u5b89" in listed.stdout
+
+
 def test_comments_stay_text_in_a_terminal_and_in_a_spreadsheet(call, alice, market, event):
     text = "=1+1 [red]x\n\u202eevil"
     for _ in range(2):
