@@ -9,6 +9,8 @@ run: .venv/installed
 
 test: .venv/installed-dev
 	@scripts/provide redis postgresql chromium
+	@# The tests start hundreds of processes, which might otherwise each compile these again.
+	@$(BIN)/python -m compileall -q app engine oddsmith persistence tasks
 	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev

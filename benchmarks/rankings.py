@@ -37,10 +37,20 @@ def _page(venue: venues.Oddsmith, **query: str | int) -> list[object]:
 
 
 def _name_holders(venue: venues.Oddsmith) -> None:
-    names = ("id", "folded_id", "name", "role", "suspended", "created_ms", "version")
+    names = (
+        "id",
+        "folded_id",
+        "name",
+        "folded_name",
+        "chose_id",
+        "role",
+        "suspended",
+        "created_ms",
+        "version",
+    )
     ids = (f"popular-holder{number}" for number in range(USERS))
     with venue.exchange.store.database.writing() as connection:
-        rows = [(each, each, each.title(), "trader", False, 0, 1) for each in ids]
+        rows = [(each, each, each.title(), each, False, "trader", False, 0, 1) for each in ids]
         bulk.insert_tuples(connection, tables.users, names, rows)
 
 

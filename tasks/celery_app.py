@@ -10,7 +10,7 @@ from celery.exceptions import SecurityWarning
 
 from persistence.settings import Settings
 from persistence.store import Store
-from tasks import leaderboards
+from tasks import rankings
 from tasks.chains import Chains
 from tasks.matching import bootstep
 from tasks.matching.election import Leader
@@ -34,7 +34,7 @@ def create_app(settings: Settings) -> Celery:
         pulse.start()
         if broker.consumes(app, broker.PERSISTENCE_QUEUE):
             chains.start_watching()
-            leaderboards.start_renewing(store)
+            rankings.start_renewing(store)
         if broker.consumes(app, broker.WEBHOOKS_QUEUE):
             courier.start_watching()
 

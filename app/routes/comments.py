@@ -78,6 +78,7 @@ async def list_comments(
     def read(sql: Connection) -> Page[Comment]:
         market_data.require_question(sql, market, event)
         query = select(comments).filter_by(market=market, event=event)
+        query = query.where(comments.c.text.is_not(None))
         rows = sql.execute(window.of(query, comments.c.number)).all()
         names = users.names_of(sql, (row.user_id for row in rows))
         return window.page(rows, attrgetter("number"), lambda r: _show(call, r, names[r.user_id]))

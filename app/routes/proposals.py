@@ -116,7 +116,15 @@ async def accept_proposal(call: Call, proposal_id: str, **terms: Any) -> Proposa
     if proposal.status == "accepted":
         return proposal
     command = _creation(proposal, question, terms)
-    (await call.send([(command, call.operator)]))[0].result()
+    try:
+        (await call.send([(command, call.operator)]))[0].result()
+    except Refusal as refusal:
+        if refusal.code != "ALREADY_EXISTS":
+            raise
+        proposal = await call.read_fresh(lambda sql: stored.find(sql, proposal_id))
+        if proposal.status == "accepted":  # By another request, a moment ago.
+            return proposal
+        raise Refusal(refusal.code, f"{refusal.message}; give another id as market") from None
     made = (
         {"event": command.event} if isinstance(command, CreateEvent) else {"market": command.market}
     )

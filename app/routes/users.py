@@ -29,7 +29,8 @@ class User(Payload):
     email: str | None
     role: UserRole
     suspended: bool
-    joined: bool  # They have a password, or have used single sign-on.
+    joined: bool  # They have a password or a key, or have used single sign-on.
+    chose_id: bool  # They signed up under an id of their own choice.
     created_at: datetime
 
 
@@ -107,7 +108,7 @@ async def create_user(
         if invitation:
             own_id = invitations.accept(edit, invitation, joining)
         else:
-            own_id = invitations.join(edit, joining, may_take_reserved=bool(call.operator))
+            own_id = invitations.join(edit, joining, chose_id=not call.operator)
         secret = edit.create_key(own_id, "full", "first key")[0] if with_key else None
         return NewUser(own_id, secret)
 
@@ -227,5 +228,6 @@ def _show_user(row: Any) -> User:
         row.role,
         row.suspended,
         bool(row.joined),
+        row.chose_id,
         moment(row.created_ms),
     )

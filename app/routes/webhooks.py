@@ -1,29 +1,26 @@
 """Webhooks, by which an operator has other servers told what happens."""
 
-import re
-from contextlib import suppress
 from datetime import datetime
 from operator import attrgetter
 from typing import Any, get_args
+from urllib.parse import urlsplit
 
-import httpx
 import msgspec
 from msgspec.structs import asdict
 from sqlalchemy import Connection, delete, func, insert, select
 
 from app.http.routing import Call, Paged, Routes
-from engine.errors import Refusal, invalid
+from engine.errors import Refusal
 from engine.public.replies import Payload, moment
 from persistence.accounts.users import Edit
 from persistence.reads.paging import Page, Window
 from persistence.sql.tables import deliveries, new_id, webhooks
 from persistence.webhooks import outbox
+from persistence.webhooks.outbox import MAX_WEBHOOKS
 from tasks.messages import admission
 from tasks.messages.containers import Many
 from tasks.messages.fields import Choice, Pattern, Token
 from tasks.messages.parsing import Schema
-from tasks.webhooks import addresses, sending
-from tasks.webhooks.courier import MAX_WEBHOOKS
 
 routes = Routes("Webhooks")
 
@@ -68,16 +65,16 @@ async def create_webhook(
 ) -> NewWebhook:
     """Add a webhook. The secret that signs its deliveries is shown once."""
     admission.require_writer(call.caller)
-    host = await call.desk.pools.outside.run(_checked_host, url, call.desk.settings.webhook_hosts)
+    await call.desk.pools.outside.run(_require_allowed, url, call.desk.settings.webhook_hosts)
     await call.desk.freshness.sql_has_caught_up()  # Or it would be told of what came before it.
 
     def create(edit: Edit) -> NewWebhook:
         if len(edit.connection.execute(select(webhooks.c.id)).all()) >= MAX_WEBHOOKS:
             raise Refusal("LIMIT_REACHED", f"an exchange may have {MAX_WEBHOOKS} webhooks")
-        values = {"id": new_id(), "created_ms": edit.now_ms, "secret": sending.new_secret()}
+        values = {"id": new_id(), "created_ms": edit.now_ms, "secret": outbox.new_secret()}
         values |= {"url": url, "topics": ",".join(dict.fromkeys(topics)), "format": format}
         row = edit.connection.execute(insert(webhooks).returning(webhooks), values).one()
-        edit.record("CREATE_WEBHOOK", webhook_id=row.id, host=host, topics=topics)
+        edit.record("CREATE_WEBHOOK", webhook_id=row.id, host=urlsplit(url).hostname, topics=topics)
         return NewWebhook(**asdict(_show(edit.connection, row)), secret=row.secret)
 
     return await call.edit(call.operator, create)
@@ -94,7 +91,7 @@ async def list_webhooks(call: Call, window: Window) -> Page[Webhook]:
     page = await call.read_fresh(read)
     if call.caller.read_only:  # Whoever knows the whole of a Slack address can post to it.
         for webhook in page.items:
-            webhook.url = httpx.URL(webhook.url).host
+            webhook.url = urlsplit(webhook.url).hostname or ""
     return page
 
 
@@ -158,22 +155,10 @@ async def resend(call: Call, webhook_id: str, delivery_id: str | None = None) ->
     return await call.edit(call.operator, send_again)
 
 
-def _checked_host(text: str, allowed: tuple[str, ...]) -> str:
-    """Each delivery checks again, so a name that does not resolve yet is let through."""
-    try:
-        url = httpx.URL(text)
-        if (
-            not re.fullmatch(rb"[\w.:-]+", url.raw_host)
-            or not 0 < (1 if url.port is None else url.port) < 65_536
-        ):
-            raise invalid("url", "must have a host, and a port from 1 to 65535")
-        with suppress(OSError):
-            addresses.resolve(url, allowed)
-    except (httpx.InvalidURL, UnicodeError):
-        raise invalid("url", "is not a valid address") from None
-    except addresses.Private as error:
-        raise invalid("url", f"is refused: {error}") from None
-    return url.host
+def _require_allowed(url: str, allowed: tuple[str, ...]) -> None:
+    from tasks.webhooks import addresses  # Slow to load, and seldom needed.
+
+    addresses.require_allowed(url, allowed)
 
 
 def _require(connection: Connection, webhook_id: str) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from marshmallow import ValidationError
 
@@ -11,9 +11,24 @@ from engine.errors import Refusal
 from persistence.accounts.identities import Person
 from tasks.messages.fields import Email, Field, Text, UserId
 
+MAX_QUOTED = 300
+
 _SUBJECT, _EMAIL, _USER_ID, _NAME = Text(255, shortest=1), Email(), UserId(), name_field()
 _NAME_LENGTH = int(_NAME.json_schema["maxLength"])
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class Attempt(NamedTuple):
+    """The secrets of one sign-on, which the provider's answer must match."""
+
+    nonce: str
+    code_verifier: str
+
+
+def quoted(*parts: object) -> str:
+    """The provider's own words, on one line and of a bounded length."""
+    text = ": ".join(str(part) for part in parts if part)[:MAX_QUOTED]
+    return "“" + "".join(letter if letter.isprintable() else " " for letter in text) + "”"
 
 
 def person_of(claims: Mapping[str, Any], domains: tuple[str, ...]) -> Person:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import requests
 from authlib.common.errors import AuthlibBaseError
@@ -21,6 +21,7 @@ from authlib.integrations.requests_client import OAuth2Session
 from joserfc.errors import JoseError
 
 from app.pools import Pool
+from app.sso.claims import Attempt, quoted
 from engine.errors import Refusal
 from persistence.settings import Settings, SetupError
 
@@ -31,7 +32,6 @@ CLOCK_LEEWAY_S = 60
 # How long its endpoints and keys are kept, and so how long a key that it withdraws still works.
 CACHE_S = 3600
 MAX_WAITING = 500
-MAX_QUOTED = 300
 # None with a shared secret, with which whoever can check a token could also make one.
 ALGORITHMS = (
     *(f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)),
@@ -40,13 +40,6 @@ ALGORITHMS = (
 )
 
 log = logging.getLogger(__name__)
-
-
-class Attempt(NamedTuple):
-    """The secrets of one sign-on, which the provider's answer must match."""
-
-    nonce: str
-    code_verifier: str
 
 
 class _Session(OAuth2Session):
@@ -148,12 +141,6 @@ class Provider:
         # Whether an address is verified is believed only from where the address came.
         address = {name: more.get(name) for name in ("email", "email_verified")}
         return {"name": more.get("name"), **claims, **address}
-
-
-def quoted(*parts: object) -> str:
-    """The provider's own words, on one line and of a bounded length."""
-    text = ": ".join(str(part) for part in parts if part)[:MAX_QUOTED]
-    return "“" + "".join(letter if letter.isprintable() else " " for letter in text) + "”"
 
 
 def _require_secure(url: str) -> None:

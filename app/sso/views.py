@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlencode
 
 import msgspec
@@ -11,11 +11,13 @@ from flask import Blueprint, Response, render_template, request
 from app.access import Desk
 from app.http.routing import Call, origin_of
 from app.limits import Throttle
-from app.sso.claims import person_of
-from app.sso.provider import Attempt, Provider, quoted
+from app.sso.claims import Attempt, person_of, quoted
 from engine.errors import Refusal
 from persistence.accounts import identities
 from persistence.accounts.cache import digest_of
+
+if TYPE_CHECKING:
+    from app.sso.provider import Provider
 
 PREFIX = "/sso"
 ATTEMPT_LIFE_S = 600
@@ -37,9 +39,13 @@ class _Started(NamedTuple):
 
 def blueprint(desk: Desk) -> Blueprint:
     views, redis = Blueprint("sso", __name__, url_prefix=PREFIX), desk.store.redis
-    configured = Provider(desk.settings) if desk.settings.oidc_issuer else None
+    configured = None
+    if desk.settings.oidc_issuer:
+        from app.sso.provider import Provider  # Slow to load, and most exchanges do without it.
 
-    def admit() -> tuple[Call, Provider]:
+        configured = Provider(desk.settings)
+
+    def admit() -> "tuple[Call, Provider]":
         address = desk.address_of(
             request.environ["REMOTE_ADDR"], request.headers.get("X-Forwarded-For")
         )

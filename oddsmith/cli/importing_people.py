@@ -52,9 +52,7 @@ _COUNTS = {
 )
 @click.option("--no-links", is_flag=True, help="Invite nobody, as for single sign-on.")
 @expiry_option
-@click.option(
-    "--match-by-id", is_flag=True, help="Give a row's address to the user who has its id."
-)
+@click.option("--match-by-id", is_flag=True, help="Take a row to be about the user who has its id.")
 @connected()
 def import_people(
     client: Client,
@@ -118,7 +116,7 @@ def _read_people(
     except ValueError as error:
         raise click.BadParameter(f"{balance!r} {error}", param_hint="--balance") from None
     text, exchange = sheet_files.read(file, encoding, "user"), client.exchange()
-    members = Members(client.users(), exchange.sign_up, match_by_id)
+    members = Members(client.users(), match_by_id)
     ignored = Ignored(ignore_column, ignore_unknown_columns)
     sheet = PeopleSheet(text, conventions, ignored, members, usual)
     if sheet.problems:
@@ -176,7 +174,8 @@ def _invite(
     waiting = [
         person
         for person in people
-        if not (person.user and person.user.joined) and not links.has(person.user_id)
+        if not (person.user and (person.user.joined or person.user.role == "operator"))
+        and not links.has(person.user_id)
     ]
     for person in output.with_progress(waiting, "Links"):
         links.add(client.invite(person.user_id, expires_at=expires_at), person.email)

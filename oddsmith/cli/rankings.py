@@ -53,6 +53,8 @@ def leaderboard(
         output.print_json({"asOf": board.as_of, "items": board.items[: rows or None]})
     else:
         output.print_list(board.items, _PLACES, as_json, limit, as_csv)
+        if filters["tag"] and not any(client.markets(tag=filters["tag"])):
+            output.notice(f"No market has the tag {filters['tag']}.")
         click.echo(f"As of {spell(board.as_of)}.", err=as_csv)
 
 

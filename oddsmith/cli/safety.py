@@ -254,6 +254,8 @@ def _show_restored(restored: backups.Restored) -> None:
             for key in restored.keys
         ),
     ]
+    if count := restored.revoked_invitations:
+        lines.append(f"Invitations revoked, since they may have been used meanwhile: {count}")
     if restored.once_suspended:
         lines.append(f"Suspended at some time, but not now: {', '.join(restored.once_suspended)}")
     if restored.remade_users:

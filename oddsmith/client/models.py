@@ -344,7 +344,8 @@ class User(Model, frozen=True):
     created_at: datetime
     name: str = ""
     email: str | None = None
-    joined: bool = False  # They have a password, or have used single sign-on.
+    joined: bool = False  # They have a password or a key, or have used single sign-on.
+    chose_id: bool = False
 
 
 class NewUser(Model, frozen=True):

@@ -14,30 +14,26 @@ _DETAILS = {"user_id": "id", "email": "address", "name": "name", "balance": "bal
 class Members:
     """The users that an exchange has, among whom a person may be."""
 
-    def __init__(
-        self, users: Iterable[User] = (), sign_up: bool = False, match_by_id: bool = False
-    ) -> None:
+    def __init__(self, users: Iterable[User] = (), match_by_id: bool = False) -> None:
         self._by_id = {user.user_id.lower(): user for user in users}
         self._by_email = {user.email: user for user in self._by_id.values() if user.email}
-        self._sign_up, self._match_by_id = sign_up, match_by_id
+        self._match_by_id = match_by_id
 
     def find(self, person: Person) -> User | None:
         user, email = self._by_id.get(person.user_id.lower()), person.email
-        if not email:
-            return user
-        if owner := self._by_email.get(email):
+        if owner := self._by_email.get(email or ""):
             if owner is user or (user is None and person.user_id == email):
                 return owner
             raise BadRow(f"the address {email} belongs to user {owner.user_id}; use that id")
-        if user and user.email:
+        if user and user.email and email:
             raise BadRow(
                 f"user {user.user_id} exists with the address {user.email}; give this person "
                 "another id, or change the address with `oddsmith users edit`"
             )
-        # Single sign-on would lead this person into an account that someone else may hold.
-        if user and (user.joined or self._sign_up) and not self._match_by_id:
+        # Someone else may hold it, and would get this person's cash, or their single sign-on.
+        if user and (user.chose_id or (email and user.joined)) and not self._match_by_id:
             raise BadRow(
-                f"user {user.user_id} exists with no address, and could be someone else; give "
+                f"user {user.user_id} exists, and could be someone else; give "
                 "this person another id, or pass --match-by-id if they are the same"
             )
         return user

@@ -31,7 +31,7 @@ def account_for(edit: Edit, person: Person) -> str:
 
 
 def _link(edit: Edit, person: Person) -> str | None:
-    """Only by an address that an operator recorded: anyone may choose an id that looks like one."""
+    """Only by a recorded address: anyone may choose an id that looks like one."""
     if person.verified_email is None:
         return None
     # A provider may give a leaver's address to a newcomer, who must not get their account too.
@@ -47,16 +47,10 @@ def _link(edit: Edit, person: Person) -> str | None:
 
 
 def _create(edit: Edit, person: Person) -> str:
-    user_id = person.wanted_id
-    if user_id is None or not _is_free(edit, user_id):
+    user_id, email = person.wanted_id, person.verified_email
+    if user_id is None or edit.find_user(user_id) or invitations.is_reserved(edit, user_id):
         user_id = f"sso-{secrets.token_hex(6)}"
-    return invitations.join(edit, Joining(user_id, None, name=person.name), may_take_reserved=False)
-
-
-def _is_free(edit: Edit, address: str) -> bool:
-    """An address that is recorded for another user would pass for them, so it is not free."""
-    return not (
-        edit.find_user(address)
-        or invitations.is_reserved(edit, address)
-        or edit.connection.scalar(select(users.c.id).filter_by(email=address))
-    )
+    joining = Joining(user_id, None, name=person.name)
+    if email and not edit.owner_of(email):
+        joining = joining._replace(email=email)
+    return invitations.join(edit, joining, chose_id=False)

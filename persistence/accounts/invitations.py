@@ -45,6 +45,7 @@ def create(
         "user_id": user_id,
         "folded_id": user_id and user_id.lower(),
         "name": name,
+        "made_by": edit.operator,
         "uses_left": uses,
         "expires_ms": expires_ms or edit.now_ms + USUAL_LIFE_MS,
         "revoked": False,
@@ -82,16 +83,17 @@ def accept(edit: Edit, token: str, joining: Joining) -> str:
     )
     user = edit.find_user(row.user_id) if row.user_id else None
     if user is None or joining.password_hash is None:
-        return join(edit, joining, may_take_reserved=bool(row.user_id))
+        return join(edit, joining, chose_id=not row.user_id)
     edit.change_user(user.id, name=joining.name or user.name)
     edit.set_password(user.id, joining.password_hash, keep_key_id=None)
     return user.id
 
 
-def join(edit: Edit, joining: Joining, may_take_reserved: bool) -> str:
-    if not may_take_reserved and is_reserved(edit, joining.user_id):
-        raise Refusal("ALREADY_EXISTS", f"user {joining.user_id} is kept for someone invited")
-    edit.create_user(*joining)
+def join(edit: Edit, joining: Joining, chose_id: bool) -> str:
+    """Someone who chooses their own id may not choose one that stands for another person."""
+    if chose_id and is_reserved(edit, joining.user_id):
+        raise Refusal("ALREADY_EXISTS", f"user {joining.user_id} is kept for someone else")
+    edit.create_user(*joining, chose_id)
     edit.give_starting_balance(joining.user_id)
     if joining.password_hash:
         edit.revoke_invitations(joining.user_id)
@@ -99,7 +101,9 @@ def join(edit: Edit, joining: Joining, may_take_reserved: bool) -> str:
 
 
 def is_reserved(edit: Edit, user_id: str) -> bool:
-    """Whoever took an id that an invitation names would lose the account to its holder."""
+    """It is a user's address, or an invitation names it, whose holder would get the account."""
+    if edit.owner_of(user_id):
+        return True
     rows = edit.connection.execute(select(invitations).filter_by(folded_id=user_id.lower()))
     return any(status_of(row, edit.now_ms) == "open" for row in rows.all())
 
@@ -111,3 +115,9 @@ def revoke(edit: Edit, invitation_id: str) -> Any:
         raise Refusal("NOT_FOUND", "there is no invitation with this id")
     edit.record("REVOKE_INVITATION", invitation_id=row.id, user_id=row.user_id)
     return row
+
+
+def revoke_all(connection: Connection, now_ms: int) -> int:
+    """Returns how many were open."""
+    is_open = ~invitations.c.revoked, invitations.c.uses_left > 0, invitations.c.expires_ms > now_ms
+    return connection.execute(update(invitations).where(*is_open).values(revoked=True)).rowcount

@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from sqlalchemy import Table, delete, insert, select
+from sqlalchemy import Table, insert, select, update
 
 from engine.errors import Refusal
 from persistence.accounts.cache import digest_of
 from persistence.accounts.users import Edit
 from persistence.sql.tables import new_id
+
+_CONTENT = {"comments": "text", "proposals": "question"}
 
 
 def add(
@@ -17,7 +19,9 @@ def add(
     post_id = digest_of(f"{values['user_id']} {client_id}")[:24] if client_id else new_id()
     if first := edit.connection.execute(select(table).filter_by(id=post_id)).first():
         if any(getattr(first, name) != value for name, value in values.items()):
-            raise Refusal("ID_REUSED", "this clientId was used for other content; pick a new one")
+            raise Refusal(
+                "ID_REUSED", "this clientId was used for other or removed content; pick a new one"
+            )
         return first, False
     edit.record(f"ADD_{_noun(table).upper()}", id=post_id, user_id=values["user_id"])
     row = values | {"id": post_id, "created_ms": edit.now_ms}
@@ -26,13 +30,15 @@ def add(
 
 def remove(edit: Edit, table: Table, post_id: str, author: str | None) -> None:
     """With no `author`, anyone's."""
-    noun = _noun(table)
-    row = edit.connection.execute(select(table).filter_by(id=post_id)).first()
+    noun, content = _noun(table), table.c[_CONTENT[table.name]]
+    row = edit.connection.execute(
+        select(table).where(table.c.id == post_id, content.is_not(None))
+    ).first()
     if row is None:
         raise Refusal("NOT_FOUND", f"there is no {noun} with this id")
     if author not in (None, row.user_id):
         raise Refusal("FORBIDDEN", f"only its author or an operator may remove a {noun}")
-    edit.connection.execute(delete(table).filter_by(id=post_id))
+    edit.connection.execute(update(table).filter_by(id=post_id).values({content: None}))
     edit.record(f"REMOVE_{noun.upper()}", id=post_id, user_id=row.user_id)
 
 

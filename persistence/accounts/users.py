@@ -47,10 +47,12 @@ MAX_API_KEYS = 100
 # The name under which the holder of the operator's key is recorded; no user can have it.
 ROOT_OPERATOR = "(operator)"
 
-_HAS_IDENTITY = exists().where(identities.c.user_id == users.c.id)
-_SELECT_LISTED = select(
-    users, or_(users.c.password_hash.is_not(None), _HAS_IDENTITY).label("joined")
+_HAS_WAY_IN = or_(
+    users.c.password_hash.is_not(None),
+    exists().where(identities.c.user_id == users.c.id),
+    exists().where(keys.c.user_id == users.c.id, ~keys.c.revoked),
 )
+_SELECT_LISTED = select(users, _HAS_WAY_IN.label("joined"))
 
 
 class Edit:
@@ -60,7 +62,7 @@ class Edit:
         self.now_ms = store.clock.now_ms()
         self.connection = connection
         self._settings = store.settings
-        self._operator = operator
+        self.operator = operator
         self.changed: list[User | Key] = []
         self.commands: list[SuspendUser | OnRamp] = []  # For the inbox, just before the commit.
 
@@ -71,6 +73,7 @@ class Edit:
         role: UserRole,
         name: str = "",
         email: str | None = None,
+        chose_id: bool = True,
     ) -> None:
         if self.find_user(user_id):
             raise Refusal(
@@ -78,7 +81,8 @@ class Edit:
             )
         self._require_free(email)
         user = User(user_id, role, False, self.now_ms, version=1, name=name, email=email)
-        row = {"folded_id": user_id.lower(), "password_hash": password_hash}
+        row: dict[str, object] = {"folded_id": user_id.lower(), "password_hash": password_hash}
+        row |= {"folded_name": name.casefold(), "chose_id": chose_id}
         self.connection.execute(insert(users), msgspec.structs.asdict(user) | row)
         self.changed.append(user)
         self.record("CREATE_USER", user_id=user_id, role=role)
@@ -103,8 +107,12 @@ class Edit:
         if fields.get("email") != old.email:
             self._require_free(fields.get("email"))
         values = fields | {"version": old.version + 1}
-        self.connection.execute(update(users).where(users.c.id == old.id).values(values))
         user = msgspec.structs.replace(old, **values)
+        changing = update(users).filter_by(id=old.id).values(values)
+        self.connection.execute(changing.values(folded_name=user.name.casefold()))
+        if user.role != old.role or user.suspended:
+            # A link must not outlive its maker's right to make it, nor come to open more.
+            self.revoke_invitations(user.id, made_by_them_too=True)
         self.changed.append(user)
         if user.suspended != old.suspended:
             self.commands.append(SuspendUser(user.id, user.suspended))
@@ -157,16 +165,24 @@ class Edit:
             self.record("REVOKE_KEYS", user_id=user_id, count=len(revoked))
         return revoked
 
-    def revoke_invitations(self, user_id: str) -> None:
-        theirs = invitations.c.folded_id == user_id.lower(), invitations.c.uses_left > 0
-        self.connection.execute(update(invitations).where(*theirs).values(revoked=True))
+    def revoke_invitations(self, user_id: str, made_by_them_too: bool = False) -> None:
+        theirs = invitations.c.folded_id == user_id.lower()
+        if made_by_them_too:
+            theirs |= invitations.c.made_by == user_id
+        self.connection.execute(update(invitations).where(theirs).values(revoked=True))
+
+    def owner_of(self, email: str) -> str | None:
+        owner: str | None = self.connection.scalar(
+            select(users.c.id).filter_by(email=email.lower())
+        )
+        return owner
 
     def open_session(self, user_id: str) -> tuple[str, Key]:
         expires_ms = self.now_ms + self._settings.session_hours * 3_600_000
         return self.create_key(user_id, "session", expires_ms=expires_ms)
 
     def _require_free(self, email: str | None) -> None:
-        if email and (owner := self.connection.scalar(select(users.c.id).filter_by(email=email))):
+        if email and (owner := self.owner_of(email)):
             raise Refusal("ALREADY_EXISTS", f"user {owner} has the address {email}")
 
     def _revoke(self, user_id: str, *conditions: ColumnElement[bool]) -> list[Key]:
@@ -186,9 +202,9 @@ class Edit:
         return self.connection.execute(select(func.count()).where(*live)).scalar_one()
 
     def record(self, action: str, **detail: object) -> None:
-        if self._operator:
+        if self.operator:
             text = msgspec.json.encode(detail).decode()
-            row = OperatorAction(self.now_ms, self._operator, action, text)
+            row = OperatorAction(self.now_ms, self.operator, action, text)
             bulk.insert(self.connection, tables.operator_actions, [row])
 
 
@@ -237,10 +253,8 @@ def live_keys(user_id: str, now_ms: int) -> Select[Any]:
 
 
 def search(connection: Connection, window: Window, q: str) -> Iterable[Any]:
-    part = q.strip().lower()
-    texts = (users.c.folded_id, users.c.email, func.lower(users.c.name))
-    found = [text.contains(part, autoescape=True) for text in texts]
-    found.append(users.c.name.contains(q.strip(), autoescape=True))  # SQL folds only ASCII.
+    texts = users.c["folded_id", "email", "folded_name"]
+    found = [text.contains(q.strip().casefold(), autoescape=True) for text in texts]
     return connection.execute(window.of(_SELECT_LISTED.where(or_(*found)), users.c.number))
 
 

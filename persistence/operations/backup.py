@@ -12,7 +12,7 @@ from sqlalchemy.exc import DatabaseError
 
 from engine.records import is_user
 from persistence import kept
-from persistence.accounts import sync, users
+from persistence.accounts import invitations, sync, users
 from persistence.accounts.cache import SELECT_KEYS, Key
 from persistence.operations import recovery
 from persistence.redis import inbox, journal
@@ -64,6 +64,7 @@ class Restored(NamedTuple):
     keys: list[Key]
     remade_users: list[str]
     once_suspended: list[str]  # Those whom Redis has seen suspended, and the backup has not.
+    revoked_invitations: int
 
 
 def restore(store: Store, backup: Connection) -> Restored:
@@ -80,6 +81,7 @@ def restore(store: Store, backup: Connection) -> Restored:
         _copy(backup, target)
         # Nobody can tell which of the sessions had been signed out since.
         target.execute(delete(tables.keys).where(tables.keys.c.kind == "session"))
+        revoked = invitations.revoke_all(target, store.clock.now_ms())  # Or which were used.
         cursor = cursors.read(target)["orders"]
         remade = _remake_users(store, target, cursor)
         once_suspended = sync.once_suspended(store, target)
@@ -95,6 +97,7 @@ def restore(store: Store, backup: Connection) -> Restored:
             bulk.read(target, Key, working),
             remade,
             once_suspended,
+            revoked,
         )
 
 

@@ -1,11 +1,13 @@
 """How good the chances of settled markets were."""
 
+from typing import Any
+
 import msgspec
 from sqlalchemy import Connection, select
 
 from engine.public.replies import Payload
 from persistence.sql.projections import search
-from persistence.sql.projections.calibration import BANDS, Band
+from persistence.sql.projections.calibration import BANDS, Band, missing
 from persistence.sql.tables import calibration, markets
 
 PLACES = 6
@@ -29,14 +31,15 @@ class Calibration(Payload):
 
 def report(connection: Connection, tag: str | None = None) -> Calibration:
     """Each market counts the same. One that was called off has no outcome, and is left out."""
-    query = select(calibration.c.bands, markets.c.yes_value, markets.c.payout).where(
-        markets.c.id == calibration.c.market,
-        markets.c.outcome.is_distinct_from("void"),
-        *([search.has_tag(tag)] if tag else []),
+    chosen = [markets.c.outcome.is_distinct_from("void"), *([search.has_tag(tag)] if tag else [])]
+    query = select(calibration.c.bands, markets.c.yes_value, markets.c.payout)
+    rows: list[Any] = list(
+        connection.execute(query.where(markets.c.id == calibration.c.market, *chosen))
     )
+    rows += [(bands, row.yes_value, row.payout) for row, bands in missing(connection, *chosen)]
     weights, forecasts, outcomes = ([0.0] * BANDS for _ in range(3))
     count, error = 0, 0.0
-    for text, yes_value, payout in connection.execute(query):
+    for text, yes_value, payout in rows:
         bands, result = _decode(text), yes_value / payout
         count += bool(bands)
         for band in bands:

@@ -14,9 +14,9 @@ from persistence.sql.projections import standings
 from persistence.sql.projections.standings import Board, Standings
 from persistence.store import Store
 
-# The stored boards that people read, each scored by the hour in which it was last read.
+# The stored boards that people read, each scored by the minute in which it was last read.
 WANTED_KEY = "leaderboards"
-MOST_WANTED, WANTED_HOURS = 20, 48
+MOST_WANTED, WANTED_MINUTES = 20, 48 * 60
 
 
 class Place(Payload):
@@ -41,7 +41,8 @@ def stored_page(store: Store, board: Board, window: Window) -> Leaderboard | Non
         is_current = found.made_from == standings.version(
             saved.lineage, store.journal.progress().head
         )
-        _note_wanted(store, board)
+        if not _note_wanted(store, board) and not is_current:
+            return None  # Nobody has been renewing it.
         return _page(connection, found.places, window, now_ms if is_current else found.as_of_ms)
 
 
@@ -60,38 +61,41 @@ def new_page(store: Store, board: Board, window: Window, as_of_ms: int) -> Leade
 
 def renew_one(store: Store) -> bool:
     """Renew the stored board that is furthest behind. False if none is."""
-    store.redis.zremrangebyscore(WANTED_KEY, 0, _hour(store) - WANTED_HOURS)
-    store.redis.zremrangebyrank(WANTED_KEY, 0, -MOST_WANTED - 1)
-    wanted = {Board().key, *(key.decode() for key in store.redis.zrange(WANTED_KEY, 0, -1))}
     with store.database.reading() as connection:
         saved = cursors.read_joined(connection, store.journal)["orders"]
         kept, current = standings.stored(connection), standings.version(saved.lineage, saved.seq)
-        wanted = wanted if standings.is_large(connection) else set()
+        wanted = _wanted(store) if standings.is_large(connection) else set()
         behind = [key for key in wanted if key not in kept or kept[key].made_from != current]
-        if behind:
-            key = min(behind, key=lambda key: kept[key].as_of_ms if key in kept else 0)
-            board = msgspec.json.decode(key, type=Board)
-            found = standings.work_out(connection, board)
-    if unwanted := kept.keys() - wanted:
-        with store.database.writing() as connection:
-            table = tables.standings
-            connection.execute(delete(table).where(table.c.board.in_(unwanted)))
-    if behind:
-        _keep(store, board, found)
-    return bool(behind)
+        if not behind:
+            return False
+        key = min(behind, key=lambda key: kept[key].as_of_ms if key in kept else 0)
+        board = msgspec.json.decode(key, type=Board)
+        found = standings.work_out(connection, board)
+    _keep(store, board, found)
+    return True
 
 
 def _keep(store: Store, board: Board, found: Standings) -> None:
+    table, wanted = tables.standings, _wanted(store)
     with store.database.writing() as connection:
         standings.keep(connection, board, found)
+        connection.execute(delete(table).where(table.c.board.not_in(wanted)))
 
 
-def _note_wanted(store: Store, board: Board) -> None:
-    store.redis.zadd(WANTED_KEY, {board.key: _hour(store)})  # Redis syncs only a change.
+def _wanted(store: Store) -> set[str]:
+    store.redis.zremrangebyscore(WANTED_KEY, 0, _minute(store) - WANTED_MINUTES)
+    store.redis.zremrangebyrank(WANTED_KEY, 0, -MOST_WANTED - 1)
+    return {Board().key, *(key.decode() for key in store.redis.zrange(WANTED_KEY, 0, -1))}
 
 
-def _hour(store: Store) -> int:
-    return store.clock.now_ms() // 3_600_000
+def _note_wanted(store: Store, board: Board) -> bool:
+    """Whether it was wanted already. Redis syncs only a change, so most reads cost it no write."""
+    is_new = store.redis.zadd(WANTED_KEY, {board.key: _minute(store)})
+    return board == Board() or not is_new
+
+
+def _minute(store: Store) -> int:
+    return store.clock.now_ms() // 60_000
 
 
 def _page(

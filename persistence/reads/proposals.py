@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any, Literal
 
 import msgspec
-from sqlalchemy import Connection, case, func, select
+from sqlalchemy import Connection, case, select
 
 from engine.errors import Refusal
 from engine.public.replies import Payload, moment, moment_or_none
@@ -53,6 +53,7 @@ _SELECT = select(
     users.c.name,
     *(_MADE.with_only_columns(markets.c[name]).label(f"made_{name}") for name in ("id", "event")),
 ).outerjoin(users, users.c.id == proposals.c.user_id)
+_SELECT = _SELECT.where(proposals.c.question.is_not(None))
 
 
 def page(
@@ -76,10 +77,8 @@ def with_question(connection: Connection, proposal_id: str) -> tuple[Proposal, Q
 
 
 def count_open(connection: Connection, author: str) -> int:
-    theirs = proposals.c.user_id == author, _STATUS.in_(["open"])
-    return connection.execute(
-        select(func.count()).select_from(proposals).where(*theirs)
-    ).scalar_one()
+    theirs = _SELECT.where(proposals.c.user_id == author, _STATUS.in_(["open"]))
+    return len(connection.execute(theirs).all())
 
 
 def _read(row: Any) -> tuple[Proposal, Question]:

@@ -15,21 +15,23 @@ from engine.rows import KINDS
 from persistence.redis import journal, user_views
 from persistence.sql import bulk, cursors, tables
 from persistence.sql.cursors import Cursor
-from persistence.sql.projections import PROJECTIONS, calibration
+from persistence.sql.projections import PROJECTIONS
 from persistence.store import Store
 from persistence.webhooks import news
 
 TRANSACTION_BYTES = 4_000_000
 
 Writer = Callable[[Connection, list[Any]], None]
-Work = list[tuple[Writer, list[Any]]]
 
 
 class Step:
     """Hands the latest state of some kinds of row to their writers."""
 
-    def __init__(self, name: str, writers: dict[type[Record], Writer]) -> None:
+    def __init__(
+        self, name: str, writers: dict[type[Record], Writer], first: Writer | None = None
+    ) -> None:
         self.name = name  # Of its cursor.
+        self._first = first  # It takes the entries themselves, before any of their rows is saved.
         self._writers = {KINDS[record]: write for record, write in writers.items()}
         self.decode = journal.decoder_of(*self._writers)
 
@@ -51,22 +53,11 @@ class Step:
             seq, totals = cursor.seq + len(entries), entries[-1].totals
             if not cursors.advance(connection, self.name, cursor, seq, totals):
                 return 0
-            self._write(connection, entries, work)
+            if self._first:
+                self._first(connection, entries)
+            for write, rows in work:
+                write(connection, rows)
         return len(entries)
-
-    def _write(self, connection: Connection, entries: list[Any], work: Work) -> None:
-        for write, rows in work:
-            write(connection, rows)
-
-
-class SaveOrders(Step):
-    """Also writes what must be in step with the markets' rows, at no cost of a further task."""
-
-    def _write(self, connection: Connection, entries: list[Any], work: Work) -> None:
-        news.queue_from(connection, entries)
-        super()._write(connection, entries, work)
-        settled = {row.id: row for e in entries for row in e.markets if row.status == "settled"}
-        calibration.add(connection, settled.values())
 
 
 def _saving(*records: type[Record]) -> dict[type[Record], Writer]:
@@ -77,7 +68,9 @@ def _saving(*records: type[Record]) -> dict[type[Record], Writer]:
 
 
 save_trades = Step("trades", _saving(Trade))
-save_orders = SaveOrders("orders", _saving(*(record for record in KINDS if record is not Trade)))
+save_orders = Step(
+    "orders", _saving(*(record for record in KINDS if record is not Trade)), news.queue_from
+)
 PROJECTING = tuple(Step(each.name, {each.source: each.add}) for each in PROJECTIONS)
 STEPS = (save_trades, *PROJECTING, save_orders)
 

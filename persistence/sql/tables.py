@@ -152,7 +152,9 @@ users = Table(
     Column("created_ms", Number, nullable=False),
     Column("version", Number, nullable=False),
     Column("name", Text, nullable=False),
-    Column("email", Text),  # In lower case. Only an operator sets it.
+    Column("folded_name", Text, nullable=False),
+    Column("email", Text),  # In lower case, and from an operator or verified by single sign-on.
+    Column("chose_id", Boolean, nullable=False),  # So the id does not show who they are.
     Index("users_by_email", "email", unique=True),
 )
 
@@ -209,6 +211,7 @@ invitations = _listed(
     Column("user_id", Text),
     Column("folded_id", Text),
     Column("name", Text, nullable=False),
+    Column("made_by", Text, nullable=False),
     Column("uses_left", Number, nullable=False),
     Column("expires_ms", Number, nullable=False),
     Column("revoked", Boolean, nullable=False),
@@ -220,7 +223,7 @@ comments = _listed(
     Column("market", Text),
     Column("event", Text),
     Column("user_id", Text, nullable=False),
-    Column("text", Text, nullable=False),
+    Column("text", Text),  # None once it is removed. The row stays, so that its id stays used.
     Index("comments_by_subject", "market", "event", "number"),
 )
 
@@ -228,7 +231,7 @@ comments = _listed(
 proposals = _listed(
     "proposals",
     Column("user_id", Text, nullable=False),
-    Column("question", Text, nullable=False),  # A JSON object.
+    Column("question", Text),  # A JSON object, and None once it is removed.
     Column("declined_because", Text),
     Index("proposals_by_user", "user_id", "number"),
 )

@@ -1,5 +1,7 @@
 """Deliveries. Each is written in the transaction that saves its cause, so no crash can lose it."""
 
+import base64
+import secrets
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -16,7 +18,12 @@ Topic = Literal[
 Format = Literal["standard", "slack"]
 Status = Literal["pending", "delivered", "failed"]
 
+MAX_WEBHOOKS = 20  # The Procfile gives their worker more threads than this.
+TRY_S = 15  # How long one try at a delivery may take.
+SECRET_PREFIX = "whsec_"
 DELIVERED_KEPT_MS = 30 * 86_400_000
+
+_IS_PENDING = deliveries.c.status == "pending"
 
 
 class Notice(NamedTuple):
@@ -25,6 +32,10 @@ class Notice(NamedTuple):
     data: object
     # One of an event's markets speaks for it in a chat, where a message for each would be noise.
     is_for_chat: bool = True
+
+
+def new_secret() -> str:
+    return SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
 def has_webhooks(connection: Connection) -> bool:
@@ -54,16 +65,24 @@ def queue(connection: Connection, notices: Iterable[Notice]) -> None:
 
 
 def webhooks_with_work(connection: Connection, now_ms: int) -> list[str]:
-    due = exists().where(deliveries.c.webhook_id == webhooks.c.id, *_is_due(now_ms))
-    return list(connection.scalars(select(webhooks.c.id).where(due)))
+    waiting = exists().where(deliveries.c.webhook_id == webhooks.c.id, _IS_PENDING)
+    ids = connection.scalars(select(webhooks.c.id).where(waiting)).all()
+    return [webhook_id for webhook_id in ids if next_due(connection, webhook_id, now_ms)]
 
 
 def next_due(connection: Connection, webhook_id: str, now_ms: int) -> Any:
-    """The oldest, with its webhook's address, format and secret; or None."""
+    """The oldest that is due, with its webhook's address, format and secret; or None.
+
+    In a chat none may overtake another, or a correction could be followed by the wrong result.
+    """
     query = select(deliveries, *webhooks.c["url", "format", "secret"]).where(
-        webhooks.c.id == webhook_id, deliveries.c.webhook_id == webhooks.c.id, *_is_due(now_ms)
+        webhooks.c.id == webhook_id,
+        deliveries.c.webhook_id == webhook_id,
+        _IS_PENDING,
+        (deliveries.c.due_ms <= now_ms) | (webhooks.c.format == "slack"),
     )
-    return connection.execute(query.order_by(deliveries.c.number).limit(1)).first()
+    oldest = connection.execute(query.order_by(deliveries.c.number).limit(1)).first()
+    return oldest if oldest and oldest.due_ms <= now_ms else None
 
 
 def note_attempt(
@@ -90,7 +109,3 @@ def forget_old(connection: Connection, now_ms: int) -> None:
     connection.execute(
         delete(deliveries).where(is_orphan | is_old & (deliveries.c.status == "delivered"))
     )
-
-
-def _is_due(now_ms: int) -> tuple[Any, ...]:
-    return deliveries.c.status == "pending", deliveries.c.due_ms <= now_ms

@@ -1,11 +1,15 @@
 """Which addresses a webhook may reach. Otherwise it would be a way into the private network."""
 
+import re
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
+from urllib.parse import urlsplit
 
 import httpx
+
+from engine.errors import invalid
 
 _NAT64 = IPv6Network("64:ff9b::/96")
 
@@ -39,6 +43,24 @@ def resolve(url: httpx.URL, allowed: Sequence[str]) -> list[str]:
                     "ODDSMITH_WEBHOOK_HOSTS"
                 )
     return list(map(str, addresses))
+
+
+def require_allowed(text: str, allowed: Sequence[str]) -> None:
+    """Each delivery checks again, so a name that does not resolve yet is let through."""
+    try:
+        url = httpx.URL(text)
+        urlsplit(text)  # It refuses some that httpx lets through.
+        if (
+            not re.fullmatch(rb"[\w.:-]+", url.raw_host)
+            or not 0 < (1 if url.port is None else url.port) < 65_536
+        ):
+            raise invalid("url", "must have a host, and a port from 1 to 65535")
+        with suppress(OSError):
+            resolve(url, allowed)
+    except (httpx.InvalidURL, ValueError):
+        raise invalid("url", "is not a valid address") from None
+    except Private as error:
+        raise invalid("url", f"is refused: {error}") from None
 
 
 def _is_listed(address: IPv4Address | IPv6Address, allowed: Sequence[str]) -> bool:

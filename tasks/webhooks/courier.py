@@ -17,13 +17,11 @@ from persistence.sql import cursors
 from persistence.store import STORE_ERRORS, Store
 from persistence.webhooks import news, outbox
 from tasks.transport.broker import WEBHOOKS_QUEUE
-from tasks.webhooks import sending
 
-MAX_WEBHOOKS = 20  # The Procfile gives the worker more threads than this.
 INTERVAL_S = 0.5
 TIDY_INTERVAL_S = 3600
 # After a crash, a webhook waits so long for the task that had it.
-LOCK_S = sending.TIMEOUT_S + 5
+LOCK_S = outbox.TRY_S + 5
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +45,7 @@ class Courier:
         self._stopping.set()
 
     def _watch(self) -> None:
-        tidy_at = time.monotonic() + TIDY_INTERVAL_S
+        tidy_at = time.monotonic()
         while not self._stopping.wait(INTERVAL_S):
             # The other workers say so when a store is away.
             with suppress(*STORE_ERRORS, KombuError, OSError):
@@ -84,6 +82,8 @@ class Courier:
         return ", ".join(f"{count} {outcome}" for outcome, count in outcomes.items())
 
     def _try_next(self, webhook_id: str) -> str | None:
+        from tasks.webhooks import sending  # Slow to load, and other workers have no use for it.
+
         store = self._store
         with store.database.reading() as connection:
             delivery = outbox.next_due(connection, webhook_id, store.clock.now_ms())

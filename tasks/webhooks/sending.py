@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import hmac
-import secrets
 import ssl
 from functools import cache
 from typing import Any
@@ -12,23 +11,18 @@ import httpx
 import msgspec
 
 from persistence.settings import Settings
+from persistence.webhooks.outbox import SECRET_PREFIX, TRY_S
 from tasks.messages.parsing import printable
 from tasks.webhooks import addresses, slack
 
-TIMEOUT_S = 15
 CONNECT_TIMEOUT_S = 5
-SECRET_PREFIX = "whsec_"
-
-
-def new_secret() -> str:
-    return SECRET_PREFIX + base64.b64encode(secrets.token_bytes(32)).decode()
 
 
 def send(delivery: Any, settings: Settings, now_ms: int) -> str | None:
     """Why it failed, or None. The reason leaves out the address's path, which may be secret."""
     body = delivery.payload.encode()
     if delivery.format == "slack":
-        body = msgspec.json.encode({"text": slack.text_of(body, settings.public_url)})
+        body = msgspec.json.encode({"text": slack.text_of(delivery, settings.public_url, now_ms)})
     url, headers = httpx.URL(delivery.url), _headers(delivery, body, now_ms // 1000)
     try:
         checked = addresses.resolve(url, settings.webhook_hosts)
@@ -36,7 +30,7 @@ def send(delivery: Any, settings: Settings, now_ms: int) -> str | None:
     except addresses.Private as error:
         return str(error)
     except TimeoutError:
-        return f"no answer within {TIMEOUT_S} s"
+        return f"no answer within {TRY_S} s"
     except (OSError, httpx.HTTPError) as error:
         return f"{type(error).__name__}: {printable(str(error))}"
     if 200 <= status < 300:
@@ -63,7 +57,7 @@ async def _post(url: httpx.URL, checked: list[str], headers: dict[str, str], bod
     headers = headers | {"Host": url.netloc.decode()}
     named = {"sni_hostname": url.raw_host.decode()}
     async with (
-        asyncio.timeout(TIMEOUT_S),
+        asyncio.timeout(TRY_S),
         httpx.AsyncClient(verify=_tls(), trust_env=False, timeout=timeout) as http,
     ):
         for address in checked:

@@ -6,6 +6,10 @@ from urllib.parse import quote
 
 import msgspec
 
+from engine.public.replies import for_strangers, moment
+
+LATE_MS = 300_000
+
 _LEADS = {
     "market.created": "New question",
     "market.closing_soon": "Closing within the hour",
@@ -16,11 +20,19 @@ _LEADS = {
 }
 
 
-def text_of(payload: bytes, public_url: str) -> str:
-    notice = msgspec.json.decode(payload)
+def text_of(delivery: Any, public_url: str, now_ms: int) -> str:
+    text = _news(msgspec.json.decode(delivery.payload), public_url)
+    if now_ms - delivery.created_ms < LATE_MS:
+        return text
+    return f"{text}\nThis is late: it happened at {moment(delivery.created_ms):%F %R} UTC."
+
+
+def _news(notice: dict[str, Any], public_url: str) -> str:
     topic, data = notice["type"], notice["data"]
     if topic == "proposal.created":
-        return _escaped(f"{data['name'] or data['userId']} proposes: {data['title']}")
+        return _escaped(
+            f"{data['name'] or for_strangers(data['userId'])} proposes: {data['title']}"
+        )
     words = [f"{_LEADS[topic]}: {data['eventTitle'] or data['title']}"]
     if topic == "market.moved":
         outcome = f"{data['title']} from" if data["event"] else "From"

@@ -149,7 +149,7 @@ def test_a_first_sign_on_makes_a_funded_trader_whom_later_ones_find(exchange, si
     user = sign_on(sub=subject, name=" Zoë\u202e\n 李 ", **verified(email))
     shown = ok(user.get(f"/v1/users/{user.id}"))
     assert (user.id, shown["name"], shown["role"]) == (email.lower(), "Zoë 李", "trader")
-    assert (shown["joined"], shown["email"]) == (True, None)
+    assert (shown["joined"], shown["email"]) == (True, email.lower())
     wait_for(lambda: user.cash() == (250, 0), "the starting balance")
 
     again = sign_on(sub=subject, **verified(address()))

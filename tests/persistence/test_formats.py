@@ -82,6 +82,7 @@ def test_format_1_opens_whole(new_exchange, database, tmp_path):
     ok(exchange.nobody.post("/v1/sessions", {"userId": "bob", "password": "format one"}))
     assert run_audit(exchange.store).faults == []
 
+    assert not ok(operator.get("/v1/users/ann"))["choseId"]
     # Its one settled market traded at 0.6, and YES won.
     assert holds(ok(operator.get("/v1/calibration")), {"markets": 1, "brier": 0.16})
     places = operator.items("/v1/leaderboard", by="settledProfit")

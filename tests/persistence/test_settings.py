@@ -46,4 +46,5 @@ def test_the_names_in_the_manual_and_those_that_a_platform_adds_pass():
     added = ("ODDSMITH_SERVICE_HOST", "ODDSMITH_SERVICE_PORT", "ODDSMITH_PORT", "ODDSMITH_KEY")
     names = [*re.findall(r"ODDSMITH_\w+", manual), *added]
     linked = {"ODDSMITH_FLOWER_PORT": "tcp://127.0.0.1:80"}
-    assert Settings.read(dict.fromkeys(names, "1") | linked).members_only
+    urls = dict.fromkeys(("ODDSMITH_PUBLIC_URL", "ODDSMITH_OIDC_ISSUER"), "https://example.com")
+    assert Settings.read(dict.fromkeys(names, "1") | linked | urls).members_only

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Table, delete, select
 
 from engine.records import Market, Record, Trade
 from persistence.sql import bulk, cursors, tables
-from persistence.sql.projections import calibration, candles, search
+from persistence.sql.projections import candles, search
 
 
 class Projection(NamedTuple):
@@ -45,4 +45,3 @@ def fill_new(connection: Connection) -> None:
     for projection in PROJECTIONS:
         if projection.name not in known:
             fill(connection, projection)
-    calibration.add_missing(connection)

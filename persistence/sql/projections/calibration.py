@@ -6,11 +6,12 @@ from operator import itemgetter
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import ColumnElement, Connection, exists, select
 
 from engine.money import RATE_UNIT
 from engine.records import Forecast, Market
 from persistence.sql import bulk, tables
+from persistence.sql.database import Database
 from persistence.sql.tables import calibration
 
 BANDS = 10
@@ -27,18 +28,25 @@ class Band(NamedTuple):
     chance_squared: float
 
 
-def add(connection: Connection, markets: Iterable[Market]) -> None:
-    """For settled markets whose forecasts have all been saved. Each is worked out once."""
-    for market in markets:
-        if connection.scalar(select(calibration.c.market).filter_by(market=market.id)) is None:
-            bands = msgspec.json.encode(_bands(_history(connection, market))).decode()
-            connection.execute(insert(calibration).values(market=market.id, bands=bands))
-
-
-def add_missing(connection: Connection) -> None:
+def missing(
+    connection: Connection, *conditions: ColumnElement[bool]
+) -> Iterator[tuple[Market, str]]:
+    """The settled markets whose bands are not stored, each with them as JSON."""
     markets = tables.markets
-    missing = markets.c.status == "settled", markets.c.id.not_in(select(calibration.c.market))
-    add(connection, bulk.read(connection, Market, select(markets).where(*missing)))
+    is_stored = exists().where(calibration.c.market == markets.c.id)
+    query = select(markets).where(markets.c.status == "settled", ~is_stored, *conditions)
+    for market in bulk.read(connection, Market, query):
+        yield market, msgspec.json.encode(_bands(_history(connection, market))).decode()
+
+
+def store_missing(database: Database) -> None:
+    """A long history is read outside the transaction that writes, so that it holds nobody up."""
+    with database.reading() as connection:
+        rows = [(market.id, bands) for market, bands in missing(connection)]
+    if rows:
+        with database.writing() as connection:
+            conflict = "ON CONFLICT (market) DO NOTHING"
+            bulk.insert_tuples(connection, calibration, ("market", "bands"), rows, conflict)
 
 
 def _bands(history: Iterable[Forecast]) -> list[Band]:

@@ -115,7 +115,7 @@ def test_any_spelling_of_a_whole_number_or_an_enum_is_read(exchange, alice, quan
 
 
 def test_every_bad_field_is_named_at_once(user):
-    assert faulted(user.post("/v1/orders", {"price": "x"})) == [
+    assert faulted(user.post("/v1/orders", {"price": "x", "quantity": 0})) == [
         "market", "price", "quantity", "side",
     ]  # fmt: skip
 

@@ -39,12 +39,11 @@ def test_one_that_names_a_user_sets_their_password_once(exchange):
     first, second = (invite(exchange, userId=f" {user_id.upper()} ") for _ in range(2))
     found = ok(exchange.nobody.post("/v1/invitations/look-up", {"invitation": first["token"]}))
     has(found, userId=user_id, name="Zoë 李")
-    assert not ok(user.get(f"/v1/users/{user_id}"))["joined"]
 
     assert refusal(redeem(exchange, first, unique("other"))) == (403, "FORBIDDEN")
     assert ok(redeem(exchange, first, user_id.upper()))["userId"] == user_id
     assert sign_in(exchange, user).cash() == (1000, 0)
-    has(ok(user.get(f"/v1/users/{user_id}")), joined=True, name="Zoë 李")
+    has(ok(user.get(f"/v1/users/{user_id}")), choseId=False, name="Zoë 李")
     assert "has been used" in redeem(exchange, first, user_id).text
     assert "withdrawn" in redeem(exchange, second, user_id).text
 
@@ -52,12 +51,15 @@ def test_one_that_names_a_user_sets_their_password_once(exchange):
 def test_an_open_one_gives_no_way_into_an_account_or_a_role(exchange, alice):
     invitation, kept = invite(exchange), unique("kept")
     for_kept = invite(exchange, userId=kept, name="Kept")
-    for user_id in (alice.id, kept):
+    address = f"{kept}@example.com"
+    exchange.user(email=address)
+    for user_id in (alice.id, kept, address.upper()):
         assert refusal(redeem(exchange, invitation, user_id)) == (409, "ALREADY_EXISTS")
     for more in ({"role": "operator"}, {"email": "boss@example.com"}):
         assert refusal(redeem(exchange, invitation, unique("new"), **more))[0] == 401
     assert faulted(redeem(exchange, invitation, unique("new"), password=None)) == ["password"]
-    ok(redeem(exchange, invitation, unique("new")))  # None of those used it up.
+    own = ok(redeem(exchange, invitation, unique("new")))["userId"]  # None of those used it up.
+    has(ok(exchange.operator.get(f"/v1/users/{own}")), joined=True, choseId=True)
     made = ok(redeem(exchange, for_kept, kept))
     assert ok(Caller(exchange.http, made["apiKey"]).get("/v1/sessions"))["name"] == "Kept"
 
@@ -79,6 +81,16 @@ def test_it_expires_and_can_be_revoked(exchange):
         assert cause in response.text
 
 
+def test_it_ends_with_its_makers_role_or_when_its_user_gains_one(exchange, alice, bob):
+    maker = exchange.user(role="operator")
+    for_alice = invite(exchange, userId=alice.id)
+    for_bob = ok(maker.post("/v1/invitations", {"userId": bob.id}))
+    for user, role in ((maker, "trader"), (alice, "operator")):
+        ok(exchange.operator.patch(f"/v1/users/{user.id}", {"role": role}))
+    for invitation, user in ((for_alice, alice), (for_bob, bob)):
+        assert "withdrawn" in redeem(exchange, invitation, user.id).text
+
+
 def test_invitations_are_outside_the_limit_on_sign_ups(new_exchange):
     exchange = new_exchange(SIGN_UP="on", RATE_LIMIT=1000, STARTING_BALANCE=50)
     for _ in range(30):
@@ -97,7 +109,7 @@ def test_a_user_may_change_their_own_name_and_nothing_else(each_exchange):
     user, other, operator = each_exchange.user(), each_exchange.user(), each_exchange.operator
     path, name = f"/v1/users/{user.id}", unique("Ærø Łukasz ")
     assert ok(user.patch(path, {"name": f" \u202e{name}"}))["name"] == name
-    assert column(operator.items("/v1/users", q=name), "userId") == [user.id]
+    assert column(operator.items("/v1/users", q=name.upper()), "userId") == [user.id]
     for caller, change in (
         (user, {"role": "operator"}),
         (user, {"email": "a@b.c"}),

@@ -59,11 +59,11 @@ def test_an_edit_changes_only_the_text_and_times_that_it_names(exchange):
     path, operator = f"/v1/markets/{market}", exchange.operator
     before = ok(operator.get(path))
     changes = {"title": "Will it now?", "resolutionSource": "The almanac"}
-    assert ok(operator.patch(path, changes)) == before | changes
+    assert ok(operator.patch(path, changes)) == before | changes | {"revision": 2}
     assert faulted(operator.patch(path, {"payout": 1, "tick": 0.5})) == ["payout", "tick"]
     assert faulted(operator.patch(path, {"title": "No", "closesAt": from_now(-1)})) == ["closesAt"]
     assert faulted(operator.patch(path, {"opensAt": from_now(60)})) == ["opensAt"]
-    assert ok(operator.get(path)) == before | changes
+    assert ok(operator.get(path)) == before | changes | {"revision": 2}
     has(ok(operator.patch(path, {"closesAt": None})), closesAt=None, description="Two\nlines")
 
 

@@ -49,7 +49,16 @@ def test_users_are_listed_newest_first_and_found_by_part_of_their_id(each_exchan
     each_exchange.user(cash=0, userId=stem.replace("_", "-"))
     found = each_exchange.operator.items("/v1/users", q=stem.upper(), limit=2)
     assert column(found, "userId") == names[::-1]
-    assert set(found[0]) == {"userId", "name", "email", "role", "suspended", "joined", "createdAt"}
+    assert set(found[0]) == {
+        "userId",
+        "name",
+        "email",
+        "role",
+        "suspended",
+        "joined",
+        "choseId",
+        "createdAt",
+    }
 
 
 def test_what_an_operator_does_to_others_is_recorded_in_order(each_exchange):

@@ -50,6 +50,7 @@ def test_a_post_is_made_once_and_removed_by_its_author_or_an_operator(
     ok(alice.delete(own))
     ok(exchange.operator.delete(other))
     assert refusal(alice.delete(own)) == (404, "NOT_FOUND")
+    assert refusal(alice.post(path, {field: "One", "clientId": "1"})) == (409, "ID_REUSED")
     assert alice.items(path) == []
     action = ok(exchange.operator.get("/v1/operator-actions"))["items"][0]
     assert (action["type"], action["detail"]["userId"]) == (f"REMOVE_{kind.upper()}", alice.id)
@@ -78,7 +79,7 @@ def test_accepting_makes_one_market_and_credits_its_author(each_exchange):
     tries = [{"market": unique("snow"), "subsidy": 100, "chance": 0.2} for _ in range(4)]
     with ThreadPoolExecutor(4) as pool:
         replies = list(pool.map(lambda body: operator.post(f"{path}/accept", body), tries))
-    (market,) = {reply.json()["market"] for reply in replies if reply.is_success}
+    (market,) = {ok(reply)["market"] for reply in replies}
     assert sum(other.get(f"/v1/markets/{body['market']}").is_success for body in tries) == 1
 
     shown = ok(other.get(f"/v1/markets/{market}"))

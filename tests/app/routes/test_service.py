@@ -46,7 +46,7 @@ def test_the_openapi_document_describes_a_real_order(exchange, market, alice):
     document = ok(exchange.nobody.get("/openapi.json"))
     operation = document["paths"]["/v1/orders"]["post"]
     body = operation["requestBody"]["content"]["application/json"]["schema"]
-    assert sorted(body["required"]) == ["market", "quantity", "side"]
+    assert sorted(body["required"]) == ["market", "side"]
     assert {"200", "201"} <= set(operation["responses"])
     shape = document["components"]["schemas"]["OrderPlaced"]
     placed = ok(alice.order(market, "yes", 5, 1))

@@ -1,6 +1,7 @@
 from decimal import Decimal
 
 import pytest
+from msgspec.structs import replace
 
 from oddsmith import Client
 from oddsmith.client.errors import Unavailable
@@ -62,11 +63,13 @@ def test_a_person_is_read_as_people_save_them(text, name):
         ("id,email\nnew,kim@example.com", "belongs to user Kim"),
         ("id,email\nkim,other@example.com", "exists with the address kim@example.com"),
         ("email\nlee@example.com", "--match-by-id"),
+        ("id\nMal", "--match-by-id"),
         ("email\n", "no person"),
     ],
 )
 def test_a_bad_row_is_named_with_its_cause(text, cause):
-    members = Members([user("Kim", "kim@example.com"), user("lee@example.com", joined=True)])
+    known = user("Kim", "kim@example.com"), user("lee@example.com", joined=True)
+    members = Members([*known, replace(user("mal"), chose_id=True)])
     ((problem,),) = PeopleSheet(text, Conventions(), members=members).problems.values()
     assert cause in problem
 

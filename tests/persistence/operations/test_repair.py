@@ -60,6 +60,7 @@ def test_after_redis_is_lost_the_matcher_waits_for_a_repair(new_exchange, databa
 def test_a_backup_restores_into_either_database(new_exchange, tmp_path, old, new):
     source, file = new_exchange(old), tmp_path / "backup.db"
     event, proposer = run_an_event(source)
+    token = ok(source.operator.post("/v1/invitations"))["token"]
     source.stop("persistence")  # So that the backup has to take the rest from the journal.
     market, a, _ = trade_a_little(source)
     assert oddsmith("backup", file, env=source.environment).returncode == 0
@@ -83,6 +84,7 @@ def test_a_backup_restores_into_either_database(new_exchange, tmp_path, old, new
         if "seq" in original:  # The original may have gone on, so its numbers are not used again.
             assert restored.pop("seq") > original.pop("seq")
         assert restored == original
+    assert "withdrawn" in target.nobody.post("/v1/invitations/look-up", {"invitation": token}).text
     (proposal,) = Caller(target.http, proposer.key).items("/v1/proposals")
     assert proposal["title"] == "And next year?"
     assert ok(target.user().order(market, "yes", 9, 1))["executedQty"] == 1

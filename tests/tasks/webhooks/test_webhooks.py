@@ -103,6 +103,21 @@ def test_a_failure_is_retried_then_kept_and_can_be_sent_again(exchange, hook):
     assert tries == [("/hook", failed["deliveryId"], tries[0][2])] * 4
 
 
+def test_in_a_chat_no_message_overtakes_one_that_failed(exchange, hook):
+    chat, author = (
+        hook("market.created", "proposal.created", format="slack"),
+        exchange.user(userId="eve@example.com"),
+    )
+    chat.may_answer.clear()
+    chat.status = 429
+    exchange.market(title="First")
+    chat.wait_for(1)
+    ok(author.post("/v1/proposals", {"title": "Second"}))
+    chat.may_answer.set()
+    texts = [post.json["text"].split("\n")[0] for post in chat.wait_for(4)]
+    assert texts == ["New question: First"] * 3 + ["eve@ proposes: Second"]
+
+
 def test_a_slow_receiver_delays_no_other_and_no_crash_loses_a_delivery(exchange, hook):
     slow, quick = hook("market.created", "market.closed"), hook("market.created", "market.closed")
     slow.may_answer.clear()

@@ -1,5 +1,6 @@
 """Format 2. It adds to format 1, and changes no stored value."""
 
+import json
 from typing import Any
 
 import sqlalchemy as sa
@@ -124,7 +125,20 @@ def _listed(name: str, *columns: sa.Column[Any]) -> None:
 
 def _people() -> None:
     """Names, single sign-on, invitations, comments and proposals."""
-    _add("users", _required("name", sa.Text, ""), sa.Column("email", sa.Text))
+    _add(
+        "users",
+        *(_required(name, sa.Text, "") for name in ("name", "folded_name")),
+        sa.Column("email", sa.Text),
+        sa.Column("chose_id", sa.Boolean, nullable=False, server_default=sa.true()),
+    )
+    connection = op.get_bind()
+    made = connection.scalars(
+        sa.text("SELECT detail FROM operator_actions WHERE type = 'CREATE_USER'")
+    )
+    if by_operators := [{"id": json.loads(detail)["user_id"]} for detail in made]:
+        connection.execute(
+            sa.text("UPDATE users SET chose_id = false WHERE id = :id"), by_operators
+        )
     op.create_index("users_by_email", "users", ["email"], unique=True)
     key = sa.PrimaryKeyConstraint("issuer", "subject")
     op.create_table("identities", *_texts("issuer", "subject", "user_id"), key)
@@ -134,16 +148,17 @@ def _people() -> None:
         sa.Column("digest", sa.Text, nullable=False, unique=True),
         sa.Column("user_id", sa.Text),
         sa.Column("folded_id", sa.Text),
-        _required("name", sa.Text),
+        *_texts("name", "made_by"),
         _required("uses_left", Number),
         _required("expires_ms", Number),
         _required("revoked", sa.Boolean),
     )
     op.create_index("invitations_by_user", "invitations", ["folded_id"])
     subject = sa.Column("market", sa.Text), sa.Column("event", sa.Text)
-    _listed("comments", *subject, *_texts("user_id", "text"))
+    _listed("comments", *subject, *_texts("user_id"), sa.Column("text", sa.Text))
     op.create_index("comments_by_subject", "comments", ["market", "event", "number"])
-    _listed("proposals", *_texts("user_id", "question"), sa.Column("declined_because", sa.Text))
+    answer = sa.Column("declined_because", sa.Text)
+    _listed("proposals", *_texts("user_id"), sa.Column("question", sa.Text), answer)
     op.create_index("proposals_by_user", "proposals", ["user_id", "number"])
     credit = ("proposal", "proposed_by", "proposer_name")
     _add("markets", *(sa.Column(name, sa.Text) for name in credit))
