@@ -42,10 +42,8 @@ def pay_out(state: State, question: Question, yes_values: list[int | None]) -> l
             amount, stake = owed(position, market.payout, yes_value), stake_of(position)
             state.changing_balance(account)
             changing_position(state, account, book).settled = True
-            position.settled_net, position.settled_stake = (
-                position.yes - position.no,
-                storable(stake),
-            )
+            position.settled_net = position.yes - position.no
+            position.settled_stake = storable(stake)
             if contracts or amount:
                 move_cash(state, account, kind, amount, market.id, contracts)
                 dispose(position, position.yes, position.no, amount)

@@ -1,6 +1,6 @@
 """What has happened to markets that a webhook may want to hear."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -70,10 +70,14 @@ def queue_closing_soon(connection: Connection, now_ms: int) -> None:
 
 
 def _saved(connection: Connection, ids: set[str]) -> Iterator[tuple[Market, Stats]]:
+    for some in _in_pages(ids):
+        yield from market_data.with_stats(connection, select(markets).where(markets.c.id.in_(some)))
+
+
+def _in_pages(ids: Iterable[str]) -> Iterator[list[str]]:
+    """A query can take only so many values."""
     listed = sorted(ids)
-    for start in range(0, len(listed), 1000):
-        query = select(markets).where(markets.c.id.in_(listed[start : start + 1000]))
-        yield from market_data.with_stats(connection, query)
+    return (listed[start : start + 1000] for start in range(0, len(listed), 1000))
 
 
 def _topics(old: Market | None, new: Market) -> Iterator[Topic]:
@@ -103,10 +107,14 @@ def _moves(
     time_ms: int,
 ) -> Iterator[Notice]:
     """A move counts from the chance that was last told, so that a slow drift is news too."""
+    last_told: dict[str, int | None] = {}
+    for some in _in_pages(latest):
+        query = select(announced.c.market, announced.c.chance).where(announced.c.market.in_(some))
+        last_told.update(connection.execute(query).tuples().all())
     for name, (market, stats) in latest.items():
         if (chance := whole_chance(stats, market.payout)) is None or market.status != "open":
             continue
-        told = connection.scalar(select(announced.c.chance).filter_by(market=name))
+        told = last_told.get(name)
         base = next(
             c for c in (told, whole_chance(before[name][1], market.payout), chance) if c is not None
         )

@@ -105,10 +105,10 @@ def test_a_refund_takes_back_the_profit_of_those_who_sold(exchange, traded, alic
 def test_a_result_can_be_announced_replaced_and_withdrawn_before_it_is_paid(
     exchange, traded, alice
 ):
-    operator, path, later = exchange.operator, f"/v1/markets/{traded}", from_now(3600)
+    operator, path, later = exchange.operator, f"/v1/markets/{traded}", "2100-01-01T12:00:00Z"
     announced = exchange.settle(traded, outcome="no", payAt=later, note="Objections by noon")
     has(announced, status="closed", outcome=None, yesValue=None, note="Objections by noon")
-    has(announced["pending"], yesValue=0, outcome="no", payAt=later.replace("+00:00", "000Z"))
+    has(announced["pending"], yesValue=0, outcome="no", payAt=later)
     has(ok(operator.post(f"{path}/resume")), status="open", pending=None, note="")
 
     exchange.settle(traded, outcome="no", payAt=later)

@@ -1,5 +1,6 @@
 """The leaderboard and calibration."""
 
+from datetime import datetime
 from decimal import Decimal
 
 import pytest
@@ -14,6 +15,8 @@ from persistence.sql.projections import standings
 from tasks.transport.sender import MAX_ENVELOPE_COMMANDS, Sender
 from tests.app.steps import column, from_now, has, take, trade
 from tests.harness import ok, refusal, unique
+
+moment = datetime.fromisoformat
 
 
 def board(exchange, **filters):
@@ -70,7 +73,7 @@ def test_a_large_exchange_serves_stored_boards_and_renews_them(new_exchange, dat
     exchange.stop("persistence")
     settled_at = exchange.settle(market, outcome="no")["settledAt"]
     stale = ok(exchange.nobody.get("/v1/leaderboard", tag="big"))
-    assert stale["asOf"] < settled_at
+    assert moment(stale["asOf"]) < moment(settled_at)
     has(stale["items"][0], userId="h00000@", profit="0.0000")
 
     exchange.start("persistence")
@@ -78,7 +81,7 @@ def test_a_large_exchange_serves_stored_boards_and_renews_them(new_exchange, dat
     expected += [(count // 2 + 1, name, -5, -5) for name in names[::2]]
     for filters in ({}, {"tag": "big"}):
         wait_for(lambda f=filters: board(exchange, limit=700, **f) == expected, "a renewed board")
-    assert ok(exchange.nobody.get("/v1/leaderboard"))["asOf"] >= settled_at
+    assert moment(ok(exchange.nobody.get("/v1/leaderboard"))["asOf"]) >= moment(settled_at)
 
 
 def test_calibration_follows_results_and_leaves_out_what_was_called_off(each_exchange):
