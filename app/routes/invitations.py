@@ -28,6 +28,7 @@ class Invitation(Payload):
     user_id: str | None
     name: str
     status: invitations.Status
+    uses: int
     uses_left: int
     created_at: datetime
     expires_at: datetime
@@ -100,4 +101,4 @@ async def look_up_invitation(call: Call, invitation: str) -> Invitation:
 def _show(call: Call, row: Any) -> Invitation:
     status = invitations.status_of(row, call.desk.store.clock.now_ms())
     times = moment(row.created_ms), moment(row.expires_ms)
-    return Invitation(row.id, row.user_id, row.name, status, row.uses_left, *times)
+    return Invitation(row.id, row.user_id, row.name, status, row.uses, row.uses_left, *times)

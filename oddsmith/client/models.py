@@ -358,6 +358,7 @@ class Invitation(Model, frozen=True):
     user_id: str | None
     name: str
     status: Literal["open", "used", "expired", "revoked"]
+    uses: int
     uses_left: int
     created_at: datetime
     expires_at: datetime

@@ -46,6 +46,7 @@ def create(
         "folded_id": user_id and user_id.lower(),
         "name": name,
         "made_by": edit.operator,
+        "uses": uses,
         "uses_left": uses,
         "expires_ms": expires_ms or edit.now_ms + USUAL_LIFE_MS,
         "revoked": False,
@@ -78,9 +79,8 @@ def accept(edit: Edit, token: str, joining: Joining) -> str:
     edit.connection.execute(
         update(invitations).filter_by(id=row.id).values(uses_left=row.uses_left - 1)
     )
-    joining = joining._replace(
-        user_id=row.user_id or joining.user_id, name=joining.name or row.name
-    )
+    name = joining.name or (row.name if row.uses == 1 else "")  # On a shared one it is a label.
+    joining = joining._replace(user_id=row.user_id or joining.user_id, name=name)
     user = edit.find_user(row.user_id) if row.user_id else None
     if user is None or joining.password_hash is None:
         return join(edit, joining, chose_id=not row.user_id)

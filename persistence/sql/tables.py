@@ -212,6 +212,7 @@ invitations = _listed(
     Column("folded_id", Text),
     Column("name", Text, nullable=False),
     Column("made_by", Text, nullable=False),
+    Column("uses", Number, nullable=False),
     Column("uses_left", Number, nullable=False),
     Column("expires_ms", Number, nullable=False),
     Column("revoked", Boolean, nullable=False),

@@ -22,12 +22,13 @@ def redeem(exchange, invitation, user_id, **fields):
 
 def test_it_lets_so_many_join_with_sign_up_off_and_is_stored_as_a_digest(each_exchange):
     exchange = each_exchange
-    invitation = invite(exchange, uses=2)
+    invitation = invite(exchange, uses=2, name="Room 12")
     assert invitation["url"] == f"{exchange.url()}/#/join/{invitation['token']}"
     with ThreadPoolExecutor(3) as pool:
         replies = list(pool.map(lambda _: redeem(exchange, invitation, unique("new")), range(3)))
     assert sorted(reply.status_code for reply in replies) == [201, 201, 403]
     has(exchange.operator.items("/v1/invitations")[0], status="used", usesLeft=0)
+    assert exchange.operator.items("/v1/users", q="Room 12") == []
     with exchange.store.database.reading() as connection:
         for table in (tables.invitations, tables.operator_actions):
             assert invitation["token"] not in str(connection.execute(select(table)).all())

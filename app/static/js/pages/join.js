@@ -26,7 +26,7 @@ export async function joinPage({ id: invitation }) {
       ? userIdField({ value: invited.userId, readonly: true, autocomplete: "username" })
       : newUserIdField(),
     field("Name", "name", {
-      value: invited.name,
+      value: invited.uses === 1 ? invited.name : "",
       maxlength: 100,
       autocomplete: "name",
       hint: "What others see.",

@@ -149,6 +149,7 @@ def _people() -> None:
         sa.Column("user_id", sa.Text),
         sa.Column("folded_id", sa.Text),
         *_texts("name", "made_by"),
+        _required("uses", Number),
         _required("uses_left", Number),
         _required("expires_ms", Number),
         _required("revoked", sa.Boolean),
