@@ -5,6 +5,10 @@ Every one but `OutcomeUnknown` means that the request had no effect, and will ha
 
 from typing import Any, ClassVar
 
+import msgspec
+
+from oddsmith.client.models import Order
+
 _BY_CODE: dict[str, type["OddsmithError"]] = {}
 
 
@@ -110,7 +114,15 @@ class LastOperator(Refused, code="LAST_OPERATOR"):
     """No other user has the operator's role. Send the change again with `confirm` to go ahead."""
 
 
-class OrderNotOpen(Refused, code="ORDER_NOT_OPEN"): ...
+class OrderNotOpen(Refused, code="ORDER_NOT_OPEN"):
+    order: Order | None = None  # As it ended, if it is yours and the exchange had it to hand.
+
+
+class GroupTripped(Refused, code="GROUP_TRIPPED"):
+    """The order's group has reached its limit, and takes no orders until it is reset."""
+
+
+class WithdrawalsFrozen(Refused, code="WITHDRAWALS_FROZEN"): ...
 
 
 class WouldCross(Refused, code="WOULD_CROSS"): ...
@@ -133,4 +145,6 @@ def from_payload(payload: dict[str, Any], retry_after_s: float = 0) -> OddsmithE
     kind = _BY_CODE.get(payload["code"], Refused)
     error = kind(payload["message"], payload.get("fields"), retry_after_s)
     error.code = payload["code"]
+    if isinstance(error, OrderNotOpen):
+        error.order = msgspec.convert(payload.get("order"), Order | None, strict=False)
     return error

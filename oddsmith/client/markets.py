@@ -4,11 +4,15 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Unpack
 
+from msgspec.structs import replace
+
 from oddsmith.client import messages, models
 from oddsmith.client.base import BaseClient
 from oddsmith.client.models import Amount, Market, NamedOutcome, Number, SettlementPreview
+from oddsmith.client.periods import Period, as_filters
 from oddsmith.client.questions import MARKET, whole_preview
 from oddsmith.client.request import Request
+from oddsmith.client.updates import DepthUpdate
 
 
 class Markets(BaseClient):
@@ -25,16 +29,46 @@ class Markets(BaseClient):
     def market(self, market: str) -> Market:
         return self.send(Request("GET /v1/markets/{market}", Market, {"market": market}))
 
-    def depth(self, market: str, levels: int | None = None) -> models.Depth:
-        fields = {"market": market, "levels": levels}
+    def depth(
+        self,
+        market: str,
+        levels: int | None = None,
+        *,
+        at: datetime | None = None,
+        seq: int | None = None,
+    ) -> models.Depth:
+        """The book now, or as it stood `at` a time or after the depth message with that `seq`."""
+        fields = {"market": market, "levels": levels, "at": at, "seq": seq}
         return self.send(Request("GET /v1/markets/{market}/depth", models.Depth, fields))
 
-    def trades(self, market: str) -> Iterator[models.Trade]:
-        return self._list("/v1/markets/{market}/trades", models.Trade, market=market)
+    def depth_changes(
+        self, market: str, *, start: datetime | None = None, end: datetime | None = None
+    ) -> Iterator[DepthUpdate]:
+        """The depth stream's past messages, oldest first. The first is a snapshot."""
+        path, period = "/v1/markets/{market}/depth-changes", Period(start=start, end=end)
+        for update in self._list(path, DepthUpdate, market=market, **as_filters(period)):
+            yield replace(update, stream=f"depth@{market}")
 
-    def candles(self, market: str, interval: str = "1m") -> Iterator[models.Candle]:
+    def trades(self, market: str, **period: Unpack[Period]) -> Iterator[models.Trade]:
+        path = "/v1/markets/{market}/trades"
+        return self._list(path, models.Trade, market=market, **as_filters(period))
+
+    def chances(
+        self, market: str, interval: str | None = None, **period: Unpack[Period]
+    ) -> Iterator[models.Chance]:
+        """Each change of the market's chance, or the last of each `interval`."""
+        path = "/v1/markets/{market}/chances"
+        return self._list(
+            path, models.Chance, market=market, interval=interval, **as_filters(period)
+        )
+
+    def candles(
+        self, market: str, interval: str = "1m", **period: Unpack[Period]
+    ) -> Iterator[models.Candle]:
         path = "/v1/markets/{market}/candles"
-        return self._list(path, models.Candle, market=market, interval=interval)
+        return self._list(
+            path, models.Candle, market=market, interval=interval, **as_filters(period)
+        )
 
     def market_revisions(self, market: str) -> Iterator[models.Revision]:
         """The market as it stood before each edit since its first trade."""
@@ -53,7 +87,7 @@ class Markets(BaseClient):
         revision: int | None = None,
         **details: Unpack[messages.MarketDetails],
     ) -> Market:
-        """`closes_at=None` removes the closing time, and `opens_at=None` opens the market now.
+        """None removes `closes_at` or `max_exposure`, and `opens_at=None` opens the market now.
 
         With the `revision` that you read, it raises `Changed` if anyone has edited it since.
         """
@@ -67,6 +101,16 @@ class Markets(BaseClient):
 
     def close_market(self, market: str) -> Market:
         return self.send(MARKET.change("CLOSE", market))
+
+    def pause_exchange(self) -> models.ExchangeStatus:
+        """Pause every open market, and any that would open meanwhile."""
+        return self.send(messages.pause_exchange())
+
+    def resume_exchange(self) -> models.ExchangeStatus:
+        return self.send(messages.resume_exchange())
+
+    def exchange_status(self) -> models.ExchangeStatus:
+        return self.send(messages.exchange_status())
 
     def subsidize_market(
         self,

@@ -7,7 +7,16 @@ from typing import Literal, NotRequired, TypedDict, Unpack
 
 from oddsmith.client import models, recovery
 from oddsmith.client.errors import NotFound
-from oddsmith.client.models import Action, Amount, Number, Order, OrderCancelled, OrderPlaced, Side
+from oddsmith.client.models import (
+    Action,
+    Amount,
+    Number,
+    Order,
+    OrderCancelled,
+    OrderGroup,
+    OrderPlaced,
+    Side,
+)
 from oddsmith.client.questions import EVENT, MARKET
 from oddsmith.client.request import Repeat, Request, Send, given_or_new
 
@@ -20,6 +29,8 @@ class OrderOptions(TypedDict, total=False):
     expires_at: datetime | None
     deadline: datetime | None
     type: Literal["limit", "market"]
+    group: str | None
+    cancel_on_pause: bool
     client_order_id: str | None
     user_id: str | None
 
@@ -30,6 +41,7 @@ class MarketDetails(TypedDict, total=False):
     opens_at: datetime | None
     closes_at: datetime | None
     tags: Sequence[str] | None
+    max_exposure: Amount | None
 
 
 class Terms(MarketDetails, total=False):
@@ -99,8 +111,42 @@ def amend(
     return Request("AMEND_ORDER", OrderPlaced, fields, Repeat.AGAIN, True, recover=recover)
 
 
-def cancel_all(market: str | None = None) -> Request[models.OrdersCancelled]:
-    return Request("CANCEL_ALL", models.OrdersCancelled, {"market": market}, Repeat.AGAIN, True)
+def cancel_all(
+    market: str | None = None, *, group: str | None = None
+) -> Request[models.OrdersCancelled]:
+    fields = {"market": market, "group": group}
+    return Request("CANCEL_ALL", models.OrdersCancelled, fields, Repeat.AGAIN, True)
+
+
+def queue_place(
+    order_id: str | None = None, *, client_order_id: str | None = None
+) -> Request[models.QueuePlace]:
+    fields = {"order_id": order_id, "client_order_id": client_order_id}
+    return Request("GET_QUEUE_PLACE", models.QueuePlace, fields, is_for_user=True)
+
+
+def create_order_group(
+    group: str, contracts_limit: int | None = None, window_seconds: float | None = None
+) -> Request[OrderGroup]:
+    fields = {"group": group, "contracts_limit": contracts_limit, "window_seconds": window_seconds}
+    return Request("CREATE_ORDER_GROUP", OrderGroup, fields, Repeat.AGAIN, True)
+
+
+def order_groups() -> Request[list[OrderGroup]]:
+    return Request("GET_ORDER_GROUPS", list[OrderGroup], is_for_user=True)
+
+
+def order_group(group: str) -> Request[OrderGroup]:
+    return Request("GET_ORDER_GROUP", OrderGroup, {"group": group}, is_for_user=True)
+
+
+def reset_order_group(group: str) -> Request[OrderGroup]:
+    return Request("RESET_ORDER_GROUP", OrderGroup, {"group": group}, Repeat.AGAIN, True)
+
+
+def delete_order_group(group: str) -> Request[models.OrdersCancelled]:
+    fields = {"group": group}
+    return Request("DELETE_ORDER_GROUP", models.OrdersCancelled, fields, Repeat.AGAIN, True)
 
 
 def convert(
@@ -111,8 +157,9 @@ def convert(
     return Request("CONVERT", models.Converted, fields, Repeat.ONCE, True, retry_id)
 
 
-def open_orders(market: str | None = None) -> Request[list[Order]]:
-    return Request("GET_OPEN_ORDERS", list[Order], {"market": market}, is_for_user=True)
+def open_orders(market: str | None = None, *, group: str | None = None) -> Request[list[Order]]:
+    fields = {"market": market, "group": group}
+    return Request("GET_OPEN_ORDERS", list[Order], fields, is_for_user=True)
 
 
 def account() -> Request[models.Account]:
@@ -123,18 +170,39 @@ def depth(market: str, levels: int | None = None) -> Request[models.Depth]:
     return Request("GET_DEPTH", models.Depth, {"market": market, "levels": levels})
 
 
-def deposit(user_id: str, amount: Amount, txn_id: str | None = None) -> Request[models.Transferred]:
-    return _transfer("ON_RAMP", user_id, amount, txn_id)
+def deposit(
+    user_id: str, amount: Amount, txn_id: str | None = None, *, memo: str | None = None
+) -> Request[models.Transferred]:
+    return _transfer("ON_RAMP", user_id, amount, txn_id, memo)
 
 
 def withdraw(
-    user_id: str, amount: Amount, txn_id: str | None = None
+    user_id: str, amount: Amount, txn_id: str | None = None, *, memo: str | None = None
 ) -> Request[models.Transferred]:
-    return _transfer("OFF_RAMP", user_id, amount, txn_id)
+    return _transfer("OFF_RAMP", user_id, amount, txn_id, memo)
 
 
-def withdraw_fees(amount: Amount, txn_id: str | None = None) -> Request[models.Transferred]:
-    return _transfer("WITHDRAW_FEES", None, amount, txn_id)
+def withdraw_fees(
+    amount: Amount, txn_id: str | None = None, *, memo: str | None = None
+) -> Request[models.Transferred]:
+    return _transfer("WITHDRAW_FEES", None, amount, txn_id, memo)
+
+
+def freeze_withdrawals(user_id: str, frozen: bool = True) -> Request[models.WithdrawalsFreeze]:
+    fields = {"user_id": user_id, "frozen": frozen}
+    return Request("FREEZE_WITHDRAWALS", models.WithdrawalsFreeze, fields, Repeat.AGAIN)
+
+
+def pause_exchange() -> Request[models.ExchangeStatus]:
+    return Request("PAUSE_EXCHANGE", models.ExchangeStatus, repeat=Repeat.AGAIN)
+
+
+def resume_exchange() -> Request[models.ExchangeStatus]:
+    return Request("RESUME_EXCHANGE", models.ExchangeStatus, repeat=Repeat.AGAIN)
+
+
+def exchange_status() -> Request[models.ExchangeStatus]:
+    return Request("GET_EXCHANGE_STATUS", models.ExchangeStatus)
 
 
 def create_market(market: str, title: str, **terms: Unpack[MarketTerms]) -> Request[models.Market]:
@@ -164,10 +232,10 @@ def subsidize_event(
 
 
 def _transfer(
-    name: str, user_id: str | None, amount: Amount, txn_id: str | None
+    name: str, user_id: str | None, amount: Amount, txn_id: str | None, memo: str | None
 ) -> Request[models.Transferred]:
     retry_id = given_or_new(txn_id)
-    fields = {"user_id": user_id, "amount": amount, "txn_id": retry_id}
+    fields = {"user_id": user_id, "amount": amount, "txn_id": retry_id, "memo": memo}
     return Request(name, models.Transferred, fields, Repeat.ONCE, retry_id=retry_id)
 
 

@@ -30,6 +30,10 @@ DeliveryStatus = Literal["pending", "delivered", "failed"]
 _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
+def time_of(timestamp_ms: int) -> datetime:
+    return _EPOCH + timedelta(milliseconds=timestamp_ms)
+
+
 class Model(Struct, rename="camel", frozen=True):
     pass
 
@@ -51,6 +55,7 @@ class Depth(Model, frozen=True):
     bids: list[Level]
     asks: list[Level]
     seq: int
+    time: datetime | None = None  # Of a past book: when its last message was sent.
 
     @property
     def best_bid(self) -> Decimal | None:
@@ -66,7 +71,7 @@ class Timed(Model, frozen=True):
 
     @property
     def time(self) -> datetime:
-        return _EPOCH + timedelta(milliseconds=self.timestamp)
+        return time_of(self.timestamp)
 
 
 class Trade(Timed, frozen=True):
@@ -150,6 +155,26 @@ class Order(Model, frozen=True):
     created_at: datetime
     updated_at: datetime
     expires_at: datetime | None
+    group: str | None = None
+    cancel_on_pause: bool = False
+
+
+class OrderGroup(Model, frozen=True):
+    group: str
+    contracts_limit: int | None
+    window_seconds: float
+    filled: int  # In the window.
+    open_orders: int
+    tripped: bool
+    tripped_at: datetime | None
+
+
+class QueuePlace(Model, frozen=True):
+    """How many contracts trade before an order."""
+
+    order_id: str
+    ahead: int  # At its own price.
+    at_better_prices: int
 
 
 class OrderWithFills(Order, frozen=True):
@@ -178,6 +203,17 @@ class Account(Balance, frozen=True):
     active_markets: dict[str, int]
     positions: list[Position]
     seq: int
+    withdrawals_frozen: bool = False
+
+
+class AccountBalance(Model, frozen=True):
+    user_id: str
+    balance: Decimal  # Available plus locked.
+
+
+class WithdrawalsFreeze(Model, frozen=True):
+    user_id: str
+    frozen: bool
 
 
 class StatementLine(Model, frozen=True):
@@ -191,6 +227,12 @@ class StatementLine(Model, frozen=True):
     order_id: str | None
     trade_id: str | None
     event: str | None = None  # In place of `market`, on a line about all of an event's markets.
+    user_id: str = ""
+    balance_after: Decimal | None = None
+    side: Side | None = None
+    action: Action | None = None
+    price: Decimal | None = None
+    memo: str | None = None
 
 
 class Debt(Model, frozen=True):
@@ -204,6 +246,7 @@ class Transferred(Model, frozen=True):
     amount: Decimal
     available: Decimal
     duplicate: bool = False
+    memo: str | None = None
 
 
 class Fees(Model, frozen=True):
@@ -249,6 +292,8 @@ class Question(Model, frozen=True, kw_only=True):
     refunded: bool = False
     note: str = ""
     revision: int = 1
+    max_exposure: Decimal | None = None
+    paused_with_exchange: bool = False
     proposed_by: str | None = None
     proposer_name: str | None = None
     duplicate: bool = False  # In the reply to a subsidy that was sent again.
@@ -303,6 +348,12 @@ class Candle(Model, frozen=True):
     low: Decimal
     close: Decimal
     volume: int
+
+
+class Chance(Model, frozen=True):
+    time: datetime
+    chance: Decimal | None
+    is_open: bool
 
 
 class Payout(Model, frozen=True):
@@ -412,6 +463,11 @@ class Exchange(Model, frozen=True):
     demo: bool
     leaderboard: bool = False  # Whether others than operators may read it.
     single_sign_on: bool = False
+
+
+class ExchangeStatus(Model, frozen=True):
+    paused: bool
+    paused_at: datetime | None
 
 
 class Post(Model, frozen=True):

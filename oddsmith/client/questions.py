@@ -33,9 +33,9 @@ class Kind(Generic[Q]):
         return self._request("CREATE", name, terms, Repeat.ONCE, recover=recover)
 
     def edit(self, name: str, revision: int | None, **details: object) -> Request[Q]:
-        for time in ("opens_at", "closes_at"):
-            if time in details and details[time] is None:
-                details[time] = NULL
+        for removable in ("opens_at", "closes_at", "max_exposure"):
+            if removable in details and details[removable] is None:
+                details[removable] = NULL
         if revision is None:
             return self.change("EDIT", name, **details)
         recover = recovery.of_edit(self.get(name), details, revision)

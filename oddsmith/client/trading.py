@@ -7,6 +7,7 @@ from oddsmith.client import messages, models
 from oddsmith.client.base import BaseClient
 from oddsmith.client.messages import OrderOptions
 from oddsmith.client.models import Amount, Order, OrderPlaced, Side
+from oddsmith.client.periods import Period, as_filters
 from oddsmith.client.request import Repeat, Request, given_or_new
 
 
@@ -85,13 +86,38 @@ class Trading(BaseClient):
     ) -> models.OrderCancelled:
         return self.send(messages.cancel(order_id, client_order_id=client_order_id))
 
-    def cancel_all(self, market: str | None = None) -> list[str]:
+    def cancel_all(self, market: str | None = None, *, group: str | None = None) -> list[str]:
         """The ids of the orders cancelled, less any that a try whose answer was lost cancelled."""
-        return self.send(messages.cancel_all(market)).order_ids
+        return self.send(messages.cancel_all(market, group=group)).order_ids
 
-    def open_orders(self, market: str | None = None) -> list[Order]:
+    def open_orders(self, market: str | None = None, *, group: str | None = None) -> list[Order]:
         """Oldest first."""
-        return self.send(messages.open_orders(market))
+        return self.send(messages.open_orders(market, group=group))
+
+    def queue_place(
+        self, order_id: str | None = None, *, client_order_id: str | None = None
+    ) -> models.QueuePlace:
+        """How many contracts trade before this open order."""
+        return self.send(messages.queue_place(order_id, client_order_id=client_order_id))
+
+    def create_order_group(
+        self, group: str, contracts_limit: int | None = None, window_seconds: float | None = None
+    ) -> models.OrderGroup:
+        """If the group exists, this sets its limit and window."""
+        return self.send(messages.create_order_group(group, contracts_limit, window_seconds))
+
+    def order_groups(self) -> list[models.OrderGroup]:
+        return self.send(messages.order_groups())
+
+    def order_group(self, group: str) -> models.OrderGroup:
+        return self.send(messages.order_group(group))
+
+    def reset_order_group(self, group: str) -> models.OrderGroup:
+        return self.send(messages.reset_order_group(group))
+
+    def delete_order_group(self, group: str) -> list[str]:
+        """Its orders are cancelled. Returns their ids, as `cancel_all` does."""
+        return self.send(messages.delete_order_group(group)).order_ids
 
     def account(self) -> models.Account:
         return self.send(messages.account())
@@ -106,20 +132,23 @@ class Trading(BaseClient):
         *,
         status: models.OrderStatus | None = None,
         client_order_id: str | None = None,
+        group: str | None = None,
+        **period: Unpack[Period],
     ) -> Iterator[Order]:
-        return self._list(
-            "/v1/orders", Order, True, market=market, status=status, client_order_id=client_order_id
-        )
+        filters = {"status": status, "client_order_id": client_order_id, "group": group}
+        return self._list("/v1/orders", Order, True, market=market, **filters, **as_filters(period))
 
     def fills(
-        self, market: str | None = None, *, after: str | None = None
+        self, market: str | None = None, *, after: str | None = None, **period: Unpack[Period]
     ) -> Iterator[models.Fill]:
         """With `after`, only those later than the fill with that `trade_id`."""
-        return self._list("/v1/fills", models.Fill, True, market=market, after=after)
+        return self._list(
+            "/v1/fills", models.Fill, True, market=market, after=after, **as_filters(period)
+        )
 
     def positions(self) -> Iterator[models.Position]:
         """Settled ones too, in order of market id."""
         return self._list("/v1/positions", models.Position, True)
 
-    def statement(self) -> Iterator[models.StatementLine]:
-        return self._list("/v1/statement", models.StatementLine, True)
+    def statement(self, **period: Unpack[Period]) -> Iterator[models.StatementLine]:
+        return self._list("/v1/statement", models.StatementLine, True, **as_filters(period))

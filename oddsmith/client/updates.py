@@ -27,6 +27,11 @@ class DepthUpdate(Update, frozen=True, kw_only=True):
 
     bids: list[Level] = field(name="b")
     asks: list[Level] = field(name="a")
+    timestamp: int = field(name="T", default=0)
+
+    @property
+    def time(self) -> datetime:
+        return models.time_of(self.timestamp)
 
 
 class TradeUpdate(Update, frozen=True, kw_only=True):
@@ -36,6 +41,10 @@ class TradeUpdate(Update, frozen=True, kw_only=True):
     quantity: int = field(name="q")
     is_buyer_maker: bool = field(name="m")
     timestamp: int = field(name="T")
+
+    @property
+    def time(self) -> datetime:
+        return models.time_of(self.timestamp)
 
 
 class TickerUpdate(Update, frozen=True, kw_only=True):
@@ -90,6 +99,8 @@ class UserUpdate(Update, frozen=True, kw_only=True):
     positions: list[models.Position] = []
     settlements: list[Settlement] = []
     corrections: list[Settlement] = []
+    groups: list[models.OrderGroup] = []
+    last_trade_id: str | None = None  # In a snapshot: the exchange's latest.
 
 
 AnyUpdate = (

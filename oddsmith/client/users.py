@@ -1,11 +1,13 @@
 """Users and their keys, and the cash that an operator moves for them."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
 from oddsmith.client import messages, models
 from oddsmith.client.base import BaseClient
 from oddsmith.client.models import Amount, Key, Transferred, User, UserRole
+from oddsmith.client.periods import Period, as_filters
 from oddsmith.client.request import NULL, Repeat, Request
 
 
@@ -87,11 +89,26 @@ class Users(BaseClient):
         """All of the user's keys and sessions, but for the one that this client has."""
         return self.send(Request("DELETE /v1/keys", list[Key], {}, Repeat.AGAIN, True))
 
-    def deposit(self, user_id: str, amount: Amount, txn_id: str | None = None) -> Transferred:
-        return self.send(messages.deposit(user_id, amount, txn_id))
+    def deposit(
+        self, user_id: str, amount: Amount, txn_id: str | None = None, *, memo: str | None = None
+    ) -> Transferred:
+        return self.send(messages.deposit(user_id, amount, txn_id, memo=memo))
 
-    def withdraw(self, user_id: str, amount: Amount, txn_id: str | None = None) -> Transferred:
-        return self.send(messages.withdraw(user_id, amount, txn_id))
+    def withdraw(
+        self, user_id: str, amount: Amount, txn_id: str | None = None, *, memo: str | None = None
+    ) -> Transferred:
+        return self.send(messages.withdraw(user_id, amount, txn_id, memo=memo))
+
+    def freeze_withdrawals(self, user_id: str, frozen: bool = True) -> models.WithdrawalsFreeze:
+        return self.send(messages.freeze_withdrawals(user_id, frozen))
+
+    def ledger(self, **period: Unpack[Period]) -> Iterator[models.StatementLine]:
+        """Every movement of cash in the exchange."""
+        return self._list("/v1/ledger", models.StatementLine, **as_filters(period))
+
+    def balances(self, at: datetime | None = None) -> Iterator[models.AccountBalance]:
+        """Each account's cash as that moment began, or now, in order of id."""
+        return self._list("/v1/balances", models.AccountBalance, at=at)
 
     def overdrawn(self) -> Iterator[models.Debt]:
         """Users whom a refund or a correction has left below zero, in order of id."""
@@ -100,8 +117,10 @@ class Users(BaseClient):
     def fees(self) -> models.Fees:
         return self.send(Request("GET /v1/fees", models.Fees))
 
-    def withdraw_fees(self, amount: Amount, txn_id: str | None = None) -> Transferred:
-        return self.send(messages.withdraw_fees(amount, txn_id))
+    def withdraw_fees(
+        self, amount: Amount, txn_id: str | None = None, *, memo: str | None = None
+    ) -> Transferred:
+        return self.send(messages.withdraw_fees(amount, txn_id, memo=memo))
 
     def fee_withdrawals(self) -> Iterator[models.StatementLine]:
         return self._list("/v1/fees/withdrawals", models.StatementLine)
