@@ -177,7 +177,7 @@ class QueuePlace(Model, frozen=True):
     at_better_prices: int
 
 
-class OrderWithFills(Order, frozen=True):
+class OrderWithFills(Order, frozen=True, kw_only=True):
     fills: list[Fill]
 
 
