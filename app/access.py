@@ -2,7 +2,7 @@
 
 import hmac
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from ipaddress import IPv6Address, IPv6Network
 from typing import TypeVar
 
@@ -76,6 +76,16 @@ class Desk:
                 self._cancels.check(caller.user_id)
             self._commands.spend(caller.user_id, len(names) - cancels)
             self._cancels.spend(caller.user_id, cancels)
+
+    async def if_room(self, work: Callable[..., Awaitable[T]], *args: object) -> T:
+        """For what may wait on SQL or a password, so that it leaves sockets for commands."""
+        if not self.room_to_wait:
+            raise Refusal("UNAVAILABLE", "too many requests are waiting; try again shortly")
+        self.room_to_wait -= 1
+        try:
+            return await work(*args)
+        finally:
+            self.room_to_wait += 1
 
     def authorize(self, caller: Caller | None, name: object) -> Message:
         return admission.authorize(caller, name, self.lookout.kept.members_only)

@@ -76,7 +76,7 @@ def _view(desk: Desk, route: Route) -> Callable[..., Awaitable[Response]]:
                 desk.charge(caller, address, (None,))
             raise
         call = Call(desk, current, caller, address)
-        result = await (_run_if_room(route, call, data) if may_wait else route.run(call, data))
+        result = await (desk.if_room(route.run, call, data) if may_wait else route.run(call, data))
         answer = result if isinstance(result, Answer) else Answer(result, route.status)
         request_id = logs.new_request_id()
         if desk.settings.access_log or (caller and caller.is_operator and route.method != "GET"):
@@ -85,17 +85,6 @@ def _view(desk: Desk, route: Route) -> Callable[..., Awaitable[Response]]:
         return _respond(answer, request_id)
 
     return view
-
-
-async def _run_if_room(route: Route, call: Call, data: Any) -> object:
-    desk = call.desk
-    if not desk.room_to_wait:
-        raise Refusal("UNAVAILABLE", "too many requests are waiting; try again shortly")
-    desk.room_to_wait -= 1
-    try:
-        return await route.run(call, data)
-    finally:
-        desk.room_to_wait += 1
 
 
 async def _identify(

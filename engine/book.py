@@ -6,14 +6,14 @@ is the best, and two orders cross when their ranks add up to the payout or more.
 
 import heapq
 from bisect import bisect_left, insort
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import TYPE_CHECKING
 
 from engine.house import House, Quotes, changed_prices
 from engine.money import PLACES, RATE_UNIT, cash_text, short_text
-from engine.records import Market, Order, Position, Stats
+from engine.records import Levels, Market, Order, Position, Stats
 
 if TYPE_CHECKING:
     from engine.question import Question
@@ -76,10 +76,12 @@ class Book:
         "_spare_digits",
         "asks",
         "bids",
+        "changes_to_whole",
         "checked_interest",
         "forecast",
         "house",
         "market",
+        "open_buys",
         "outcome",
         "positions",
         "question",
@@ -100,6 +102,9 @@ class Book:
         self.asks = Ladder()
         self.house: House | None = None
         self.positions: dict[str, Position] = {}
+        # The cash in each user's open buys in this book's question, if it has a `max_exposure`.
+        self.open_buys: Counter[str] | None = None
+        self.changes_to_whole = 0  # Levels that may change before it is recorded whole again.
         self.ticker: tuple[object, ...] = ()  # What the ticker stream last said.
         self.told_status: str | None = None  # And the `markets` stream.
         self.forecast: tuple[int | None, bool] | None = None  # The last that was recorded.
@@ -123,6 +128,12 @@ class Book:
         stats = self.stats
         counts = (stats.depth_seq, stats.trade_count, stats.ticker_seq, self.market.seq)
         return self._seq_base + counts[PUBLIC_KINDS.index(stream)]
+
+    @property
+    def is_unrecorded(self) -> bool:
+        """Whether no whole book is on record under today's numbering of its stream."""
+        seq = self.stats.whole_book_seq
+        return self.market.status != "settled" and (seq is None or seq < self._seq_base)
 
     def house_quotes(self, ladder: Ladder, leaving: Order | None = None) -> Quotes | None:
         """The house's levels on a ladder: a tick behind any order but `leaving` that they cross."""
@@ -175,7 +186,15 @@ class Book:
         merged = heapq.merge(reversed(ladder.ranks), quoted, reverse=True)
         return (rank for rank, _ in groupby(merged))
 
-    def depth(self, ladder: Ladder, ranks: Iterable[int]) -> list[tuple[str, ...]]:
+    def best_levels(self, most: int | None = None) -> tuple[Levels, Levels]:
+        """The bids and the asks, as of `requote`."""
+        bids, asks = (
+            self.depth(side, islice(self.ranks_among(side, side.quotes), most))
+            for side in (self.bids, self.asks)
+        )
+        return bids, asks
+
+    def depth(self, ladder: Ladder, ranks: Iterable[int]) -> Levels:
         """The given levels as the public sees them: YES price with the tick's places, and size."""
         end = -self._spare_digits or None
         payout, quotes = self.market.payout, ladder.quotes

@@ -76,7 +76,8 @@ def _described(struct: Struct) -> dict[str, Any]:
     )
     for kind, spell in spellings:
         for name in fields_of_type(type(struct), kind) & fields.keys():
-            value = fields[name]
+            if (value := fields[name]) is None:
+                continue
             is_many = isinstance(value, dict)
             fields[name] = {key: spell(value[key]) for key in value} if is_many else spell(value)
     for name, value in msgspec.structs.asdict(struct).items():

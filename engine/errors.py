@@ -1,6 +1,9 @@
 """Every way in which the exchange says no."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from engine.public.replies import Order
 
 Code = Literal[
     "MALFORMED",
@@ -20,6 +23,8 @@ Code = Literal[
     "ID_REUSED",
     "ALREADY_EXISTS",
     "LIMIT_REACHED",
+    "GROUP_TRIPPED",
+    "WITHDRAWALS_FROZEN",
     "NOT_SETTLED",
     "PART_OF_EVENT",
     "CHANGED",
@@ -34,12 +39,17 @@ class Refusal(Exception):
     """An expected no. A rule raises it before it has changed anything."""
 
     def __init__(
-        self, code: Code, message: str, fields: dict[str, list[str]] | None = None
+        self,
+        code: Code,
+        message: str,
+        fields: dict[str, list[str]] | None = None,
+        order: "Order | None" = None,
     ) -> None:
         super().__init__(message)
         self.code = code
         self.message = message
         self.fields = fields
+        self.order = order  # With ORDER_NOT_OPEN: as it ended.
 
 
 def invalid(field: str, problem: str) -> Refusal:

@@ -9,6 +9,7 @@ import msgspec
 
 from engine import ledger, rules
 from engine.commands import Command
+from engine.ended import OrderName
 from engine.errors import Refusal
 from engine.public import feed, replies, snapshots
 from engine.public.replies import Reply
@@ -17,6 +18,7 @@ from engine.receipts import Receipts
 from engine.records import Changes, Forecast, OperatorAction, Position, Stats
 from engine.rows import KINDS
 from engine.rules import orders, timers
+from engine.rules.open_orders import OrderCommand
 from engine.rules.results import Ruling
 from engine.state import DEFAULT_MAX_OPEN_ORDERS, State, Touched
 
@@ -101,6 +103,16 @@ class Exchange:
             by_market[position.market][position.user_id] = position
         self.state.settled_positions[question] = list(by_market.values())
 
+    def lacks_order(self, command: Command, answer: Reply) -> OrderName | None:
+        """The order that a refusal could not describe, if SQL may know how it ended."""
+        is_bare = answer.payload.code == "ORDER_NOT_OPEN" and answer.payload.order is None
+        if not (is_bare and isinstance(command, OrderCommand)):
+            return None
+        name, state = command.order_name(), self.state
+        if isinstance(name, int) and (name in state.orders or name > state.totals.last_order_id):
+            return None
+        return name if name and not state.ended.find(name) else None
+
     def reject(self, command: orders.CreateOrder, error: replies.Error) -> None:
         """Record the refusal of an order whose sender is no longer waiting."""
         orders.reject_order(self.state, command, f"{error.code}: {error.message}")
@@ -113,7 +125,7 @@ class Exchange:
         state = self.state
         touched = state.touched
         ledger.check(state)
-        feed.report_all(touched)
+        feed.report_all(state)
         feed.report_listings(state)
         _record_forecasts(state)
         touched.rows[Stats] = {market: book.stats for market, book in touched.books.items()}
@@ -130,7 +142,7 @@ class Exchange:
             lists = {
                 kind.name: list(touched.rows[record].values()) for record, kind in KINDS.items()
             }
-            changes = Changes(state.totals, **lists)
+            changes = Changes(state.totals, depth_messages=touched.depth_messages, **lists)
         return Result(changes, touched.feed, state.receipts.new, touched.open_order_counts)
 
 

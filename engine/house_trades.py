@@ -38,6 +38,7 @@ def take_passed_orders(state: State, question: Question) -> list[Trade]:
                 trades.append(trade)
                 holders = [(book, trade.maker_user_id), (book, house.account)]
                 effort += 1 + ledger.redeem(state, holders)
+                matching.end_tripped(state)
         if len(trades) == made:
             break
     house.has_moved = False

@@ -1,5 +1,7 @@
 """What is run, backed and settled as one: a yes/no market, or all the markets of an event."""
 
+from collections import Counter
+
 from engine.book import Book
 from engine.house import CONTRACT, House
 from engine.records import Event
@@ -30,6 +32,23 @@ class Question:
         """The YES less the NO that the house holds in each market."""
         held = (book.positions.get(self.house_account) for book in self.books)
         return [position.yes - position.no if position else 0 for position in held]
+
+    def count_open_buys(self) -> None:
+        """From here the ledger keeps count. A question with no limit is spared the cost."""
+        cash: Counter[str] | None = None if self.first.max_exposure is None else Counter()
+        for book in self.books:
+            book.open_buys = cash
+            if cash is not None:
+                for order in book.orders():
+                    if order.action == "buy":
+                        cash[order.user_id] += order.price * (order.quantity - order.filled)
+
+    def exposure(self, user_id: str) -> int:
+        """The cost of what the user holds, and the cash in their open buys. It needs a limit."""
+        open_buys = self.books[0].open_buys
+        assert open_buys is not None
+        held = filter(None, [book.positions.get(user_id) for book in self.books])
+        return open_buys[user_id] + sum([each.yes_cost + each.no_cost for each in held])
 
     def seat_house(self) -> None:
         """Work the house out afresh, from the markets' rows and the contracts that it holds."""

@@ -24,6 +24,7 @@ MovementKind = Literal[
     "deposit", "withdrawal", "redemption", "payout", "conversion", "refund", "correction",
     "house_return",
 ]  # fmt: skip
+Levels = list[tuple[str, ...]]  # Each is a YES price and a size, as the public sees them.
 
 # The exchange's own accounts are named in brackets, which no user's id can hold.
 FEE_ACCOUNT = "(fees)"
@@ -61,7 +62,7 @@ class Record(Struct, array_like=True, gc=False):
 class Order(Record):
     storage = Storage("orders", ("id",), open_when={"status": "open"}, fixed=(
         "user_id", "market", "side", "action", "type", "time_in_force", "post_only", "self_trade",
-        "expires_ms", "client_order_id", "fingerprint", "created_ms",
+        "expires_ms", "client_order_id", "fingerprint", "created_ms", "group", "cancel_on_pause",
     ))  # fmt: skip
 
     id: int
@@ -84,6 +85,20 @@ class Order(Record):
     filled: int = 0
     status: OrderStatus = "open"
     reason: str | None = None
+    group: str | None = None
+    cancel_on_pause: bool = False
+
+
+class OrderGroup(Record):
+    storage = Storage("order_groups", ("user_id", "name"), open_when={"deleted": False})
+
+    user_id: str
+    name: str
+    contracts_limit: int | None
+    window_ms: int
+    fills: str = "[]"  # A JSON list of [time in ms, contracts], oldest first.
+    tripped_ms: int | None = None
+    deleted: bool = False
 
 
 class Trade(Record):
@@ -127,6 +142,7 @@ class Movement(Record):
     event: str | None = None  # In place of `market`, if it concerns all of an event's markets.
     side: Side | None = None  # Of the sets that an event redeemed.
     converted: str | None = None  # A JSON object: the NO given up, by market.
+    memo: str | None = None
 
 
 class Balance(Record):
@@ -137,6 +153,7 @@ class Balance(Record):
     locked: Money = 0
     seq: int = 0  # Rises by one with each entry that touches the user.
     suspended: bool = False
+    withdrawals_frozen: bool = False
 
 
 class Position(Record):
@@ -205,6 +222,8 @@ class Market(Record):
     proposal: str | None = None
     proposed_by: str | None = None
     proposer_name: str | None = None
+    max_exposure: Money | None = None  # Of one user, in all of its question's markets.
+    paused_with_exchange: bool = False  # It would be open, if the exchange were not paused.
 
 
 class Correction(Struct, gc=False):
@@ -262,6 +281,7 @@ class Stats(Record):
     depth_seq: int = 0
     ticker_seq: int = 0
     house_chance: Rate | None = None
+    whole_book_seq: int | None = None  # Of the last depth message recorded with its whole book.
 
 
 class Forecast(Record):
@@ -273,6 +293,26 @@ class Forecast(Record):
     time_ms: int
     chance: Rate | None
     is_open: bool
+
+
+class ExchangePause(Record):
+    """The one row that says whether all trading is paused."""
+
+    storage = Storage("exchange_pause", ("id",), open_when={})
+
+    id: int = 1
+    since_ms: int | None = None
+
+
+class DepthMessage(Struct, array_like=True, gc=False):
+    """What a depth stream said. It is no kind of row, since SQL packs many into one."""
+
+    market: str
+    seq: int
+    time_ms: int
+    bids: Levels
+    asks: Levels
+    whole_book: tuple[Levels, Levels] | None = None  # Now and then, as this message left it.
 
 
 class OperatorAction(Record):
@@ -314,3 +354,6 @@ class Changes(Struct):
     events: list[Event] = []
     revisions: list[Revision] = []
     forecasts: list[Forecast] = []
+    groups: list[OrderGroup] = []
+    pauses: list[ExchangePause] = []
+    depth_messages: list[DepthMessage] = []

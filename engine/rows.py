@@ -51,6 +51,7 @@ KINDS = {
     record: kind_of(field.name, record)
     for field in msgspec.structs.fields(Changes)
     for record in get_args(field.type)
+    if issubclass(record, Record)
 }
 
 

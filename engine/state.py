@@ -9,12 +9,16 @@ from sortedcontainers import SortedList
 
 from engine.book import Book
 from engine.effort import Effort
+from engine.ended import EndedOrders
 from engine.errors import no_such
+from engine.groups import Group
 from engine.question import Question
 from engine.receipts import Receipts
 from engine.records import (
     Balance,
     Changes,
+    DepthMessage,
+    ExchangePause,
     Market,
     Movement,
     Order,
@@ -39,6 +43,7 @@ class Account:
         "balance",
         "by_client_id",
         "checked_cash",
+        "groups",
         "least_available",
         "orders",
         "positions",
@@ -52,6 +57,13 @@ class Account:
         self.by_client_id: dict[str, Order] = {}
         self.active_markets: dict[str, int] = {}
         self.positions: dict[str, Position] = {}
+        self.groups: dict[str, Group] = {}
+
+    def group(self, name: str) -> Group:
+        if name not in self.groups:
+            alike = (other for other in self.groups if other.lower() == name.lower())
+            raise no_such("order group", name, next(alike, None))
+        return self.groups[name]
 
     def unlocked(self, market: str, side: Side) -> int:
         position = self.positions.get(market)
@@ -86,6 +98,7 @@ class Touched:
         self.held_before: dict[int, tuple[Position, int, int]] = {}
         self.open_order_counts: dict[tuple[str, str], int] = {}
         self.feed: list[tuple[str, object]] = []
+        self.depth_messages: list[DepthMessage] = []
         self.after_feed: list[Callable[[State], None]] = []
 
     def add(self, row: Record) -> None:
@@ -111,6 +124,9 @@ class State:
         self.settled_positions: dict[Question, list[dict[str, Position]]] = {}
         self.previewed: Previewed | None = None
         self.orders: dict[int, Order] = {}
+        self.ended = EndedOrders()
+        self.just_tripped: list[Group] = []  # Those whose orders are still to be cancelled.
+        self.pause = next(iter(stored.pauses), ExchangePause())
         self.expiries: SortedList[tuple[int, int]] = SortedList()
         self.market_timers: SortedList[tuple[int, str]] = SortedList()
         self.set_aside: frozenset[str] = frozenset()
@@ -119,6 +135,8 @@ class State:
         self.touched = Touched()
         self._restore(stored)
         self.touched = Touched()
+        # After an upgrade or a repair, the next commit records these books as they stand.
+        self.touched.books = {name: book for name, book in self.books.items() if book.is_unrecorded}
 
     def _restore(self, stored: Changes) -> None:
         stats = {row.market: row for row in stored.stats}
@@ -132,6 +150,8 @@ class State:
         for position in stored.positions:
             self.books[position.market].positions[position.user_id] = position
             self.accounts[position.user_id].positions[position.market] = position
+        for group in stored.groups:
+            self.accounts[group.user_id].groups[group.name] = Group(group)
         for order in sorted(stored.orders, key=attrgetter("priority")):
             book, account = self.books[order.market], self.accounts[order.user_id]
             ladder, rank = book.place_of(order)
@@ -140,6 +160,7 @@ class State:
             self.touched.open_order_counts.clear()
         for question in questions:
             question.seat_house()
+            question.count_open_buys()
         for book in self.books.values():
             book.requote()
             book.bids.changed.clear()
@@ -169,6 +190,11 @@ class State:
             raise no_such("event", event, question.first.event if question else None)
         return question
 
+    def questions(self) -> list[Question]:
+        """Oldest first."""
+        firsts = (book for book in self.books.values() if not book.outcome)
+        return [book.question for book in sorted(firsts, key=attrgetter("market.number"))]
+
     def is_preview_stale(self) -> bool:
         """Whatever changes a holding touches its book."""
         markets = self.previewed.asked[0].markets if self.previewed else {}
@@ -192,6 +218,18 @@ class State:
         self.touched.balances[balance.user_id] = balance
         return balance
 
+    def group_of(self, order: Order) -> Group:
+        return self.accounts[order.user_id].groups[order.group or ""]
+
+    def group_changed(self, group: Group) -> None:
+        """Also trips it, if it has reached its limit."""
+        row, now_ms = group.row, self.totals.time_ms
+        if row.tripped_ms is None and group.room(now_ms) <= 0:
+            row.tripped_ms = now_ms
+            self.just_tripped.append(group)
+        self.touched.add(row)
+        self.changing_balance(self.accounts[row.user_id])  # So that its user's stream tells.
+
     def next_order_id(self) -> int:
         self.totals.last_order_id += 1
         return self.totals.last_order_id
@@ -203,6 +241,8 @@ class State:
             account.by_client_id[order.client_order_id] = order
         if order.expires_ms is not None:
             self.expiries.add((order.expires_ms, order.id))
+        if order.group:
+            account.groups[order.group].orders[order.id] = order
         count = account.active_markets[order.market] = (
             account.active_markets.get(order.market, 0) + 1
         )
@@ -214,6 +254,9 @@ class State:
             del account.by_client_id[order.client_order_id]
         if order.expires_ms is not None:
             self.expiries.discard((order.expires_ms, order.id))
+        if order.group:
+            del account.groups[order.group].orders[order.id]
+        self.ended.add(order)
         count = account.active_markets[order.market] = account.active_markets[order.market] - 1
         if not count:
             del account.active_markets[order.market]

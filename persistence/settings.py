@@ -43,6 +43,7 @@ class Settings:
     access_log: bool
     demo: bool | None
     clock_hold_seconds: int
+    book_history_days: float | None  # None is for ever.
     public_url: str
     leaderboard: bool
     webhook_hosts: tuple[str, ...]
@@ -87,6 +88,11 @@ class Settings:
         balance = matching(
             "STARTING_BALANCE", r"[0-9]{1,9}(\.[0-9]{1,4})?", "an amount such as 1000"
         )
+        days = matching(
+            "BOOK_HISTORY_DAYS",
+            r"(?=.*[1-9])[0-9]{1,5}(\.[0-9]{1,9})?",
+            "a number above 0, or unset to keep books for ever",
+        )
         rate_limit = number("RATE_LIMIT", 1000)
         return cls(
             redis_url=_redis_url(environ.get("REDIS_URL", "")),
@@ -109,6 +115,7 @@ class Settings:
             access_log=flag("ACCESS_LOG"),
             demo=flag("DEMO") if text("DEMO") else None,
             clock_hold_seconds=number("CLOCK_HOLD_SECONDS", 30),
+            book_history_days=float(days) if days else None,
             public_url=url("PUBLIC_URL").rstrip("/"),
             leaderboard=flag("LEADERBOARD"),
             webhook_hosts=listed("WEBHOOK_HOSTS"),

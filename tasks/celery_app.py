@@ -10,7 +10,7 @@ from celery.exceptions import SecurityWarning
 
 from persistence.settings import Settings
 from persistence.store import Store
-from tasks import rankings
+from tasks import forgetting, rankings
 from tasks.chains import Chains
 from tasks.matching import bootstep
 from tasks.matching.election import Leader
@@ -35,6 +35,7 @@ def create_app(settings: Settings) -> Celery:
         if broker.consumes(app, broker.PERSISTENCE_QUEUE):
             chains.start_watching()
             rankings.start_renewing(store)
+            forgetting.start_forgetting(store)
         if broker.consumes(app, broker.WEBHOOKS_QUEUE):
             courier.start_watching()
 

@@ -82,7 +82,7 @@ def _operation(title: str, route: Route, reply: dict[str, Any]) -> dict[str, Any
     for name, field in fields.items():
         in_path, shape = f"{{{name}}}" in route.path, field.json_schema
         if field.allow_none:
-            shape = shape | {"type": [shape["type"], "null"]}
+            shape = {"anyOf": [shape, {"type": "null"}]}
         if in_path or not route.has_body:
             place, required = "path" if in_path else "query", in_path or field.required
             parameters.append({"name": name, "in": place, "required": required, "schema": shape})

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
+from math import inf
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -20,7 +21,7 @@ from persistence.sql import cursors
 from tasks.messages import admission
 from tasks.messages.admission import Caller
 from tasks.messages.catalog import MESSAGES, Access, Message
-from tasks.messages.fields import Whole
+from tasks.messages.fields import Choice, Moment, Whole
 from tasks.messages.parsing import Schema, load, printable
 from tasks.messages.schemas import Nothing, page_size
 from tasks.transport.envelope import Admitted, RawReply
@@ -146,6 +147,19 @@ class Paged(Schema):
     cursor = Whole(1, 2**63 - 1, about="The `next` of the page before.")
 
 
+class Period(Schema):
+    from_ms = Moment(data_key="from", about="The start of the period, which is part of it.")
+    to_ms = Moment(data_key="to", about="Its end, which is not.")
+
+    def check(self, fields: dict[str, Any]) -> None:
+        if fields.get("from_ms", 0) > fields.get("to_ms", inf):
+            raise invalid("to", "may not be before `from`")
+
+
+class PagedPeriod(Paged, Period):
+    order = Choice(("newest", "oldest"), about="Which come first; newest unless given.")
+
+
 class _MaybeDuplicate(msgspec.Struct):
     duplicate: bool = False
 
@@ -165,10 +179,12 @@ class Routes:
         reply: Any,
         schema: type[Schema] | None = Nothing,
         status: int = 200,
+        message: str | None = None,
     ) -> Callable[[Handler], Handler]:
         """Route "METHOD /path" to a coroutine that takes the checked fields as keywords.
 
-        Its docstring is the route's summary. `limit` and `cursor` arrive together as `window`.
+        Its docstring is the route's summary. Those of a page arrive together as `window`.
+        One that mostly sends a `message` names it, and is then not held back by waiting reads.
         """
 
         def register(handler: Handler) -> Handler:
@@ -181,7 +197,7 @@ class Routes:
                     fields["window"] = Window(**paging)
                 return handler(call, **fields)
 
-            self._add(line, handler, access, schema, reply, status, run)
+            self._add(line, handler, access, schema, reply, status, run, message)
             return handler
 
         return register

@@ -1,16 +1,20 @@
 """Markets: what anyone can see of them, and how an operator runs them."""
 
+from functools import partial
 from typing import Any, get_args
 
-from app.http.routing import Call, Paged, Routes
+from app.http.routing import Call, Paged, PagedPeriod, Period, Routes
+from engine.errors import invalid
 from engine.public import replies
 from engine.public.listings import Market, Revision
 from engine.records import MarketStatus
-from persistence.reads import market_data
+from engine.rules import queries
+from persistence.reads import chances, market_data, past_books
 from persistence.reads.paging import Page
 from persistence.sql.projections import candles
-from tasks.messages.fields import Choice, MarketId, Text
-from tasks.messages.schemas import ForMarket
+from tasks.messages import admission
+from tasks.messages.fields import Choice, MarketId, Moment, Text, Whole
+from tasks.messages.schemas import ForMarket, GetDepth, page_size
 
 routes = Routes("Markets")
 
@@ -32,18 +36,50 @@ async def list_markets(call: Call, **filters: Any) -> Page[Market]:
 
 
 routes.message("GET /v1/markets/{market}", "GET_MARKET", "One market, with its statistics.")
-routes.message(
-    "GET /v1/markets/{market}/depth",
-    "GET_DEPTH",
-    "The order book in YES prices, best first.",
+
+
+class DepthQuery(GetDepth):
+    at_ms = Moment(data_key="at", about="The book as it stood then.")
+    seq = Whole(0, 2**63 - 1, about="The book after this message of its stream.")
+
+    def check(self, fields: dict[str, Any]) -> None:
+        if "at_ms" in fields and "seq" in fields:
+            raise invalid("at", "and seq each name a book; give only one")
+
+
+@routes.add(
+    "GET /v1/markets/{market}/depth", "public", past_books.Depth, DepthQuery, message="GET_DEPTH"
 )
+async def get_depth(call: Call, **fields: Any) -> object:
+    """The order book in YES prices, best first: as it is, or as it was."""
+    if "at_ms" in fields or "seq" in fields:
+        return await call.desk.if_room(call.read_fresh, partial(past_books.depth, **fields))
+    reader = admission.reader_of(call.caller_or_none, call.address)
+    return await call.ask(queries.GetDepth(**fields, reader=reader))
+
+
+class DepthChanges(Period, ForMarket):
+    limit = page_size()
+    cursor = Whole(0, 2**63 - 1, about="The `next` of the page before.")
+
+
+@routes.add(
+    "GET /v1/markets/{market}/depth-changes", "public", Page[past_books.DepthChange], DepthChanges
+)
+async def list_depth_changes(call: Call, **filters: Any) -> Page[past_books.DepthChange]:
+    """The book as a period began, then its depth stream's messages, oldest first."""
+    return await call.read_fresh(lambda sql: past_books.changes(sql, **filters))
 
 
 class OfMarket(Paged, ForMarket):
     pass
 
 
-@routes.add("GET /v1/markets/{market}/trades", "public", Page[replies.Trade], OfMarket)
+class PastOfMarket(PagedPeriod, ForMarket):
+    pass
+
+
+@routes.add("GET /v1/markets/{market}/trades", "public", Page[replies.Trade], PastOfMarket)
 async def list_trades(call: Call, **filters: Any) -> Page[replies.Trade]:
     """A market's trades in YES prices, newest first."""
     return await call.read_fresh(lambda sql: market_data.trades(sql, **filters))
@@ -55,7 +91,7 @@ async def list_revisions(call: Call, **filters: Any) -> Page[Revision]:
     return await call.read_fresh(lambda sql: market_data.revisions(sql, **filters))
 
 
-class CandleFilter(OfMarket):
+class CandleFilter(PastOfMarket):
     interval = Choice(candles.LENGTHS_MS, about="1m unless given.")
 
 
@@ -65,8 +101,18 @@ async def list_candles(call: Call, **filters: Any) -> Page[market_data.Candle]:
     return await call.read_fresh(lambda sql: market_data.price_candles(sql, **filters))
 
 
+class ChanceFilter(PastOfMarket):
+    interval = Choice(candles.LENGTHS_MS, about="Only the last of each; every change unless given.")
+
+
+@routes.add("GET /v1/markets/{market}/chances", "public", Page[chances.Chance], ChanceFilter)
+async def list_chances(call: Call, **filters: Any) -> Page[chances.Chance]:
+    """A market's chance over time, newest first, even where it moved with no trade."""
+    return await call.read_fresh(lambda sql: chances.over_time(sql, **filters))
+
+
 routes.message("POST /v1/markets", "CREATE_MARKET", "Create a market.", 201)
-routes.message("PATCH /v1/markets/{market}", "EDIT_MARKET", "Edit its text or times.")
+routes.message("PATCH /v1/markets/{market}", "EDIT_MARKET", "Edit its text, times or limit.")
 routes.message(
     "POST /v1/markets/{market}/pause", "PAUSE_MARKET", "Pause trading; cancels still work."
 )

@@ -77,6 +77,11 @@ async def describe_exchange(call: Call) -> Exchange:
     )
 
 
+routes.message("GET /v1/exchange/status", "GET_EXCHANGE_STATUS", "Whether all trading is paused.")
+routes.message("POST /v1/exchange/pause", "PAUSE_EXCHANGE", "Pause every market that is open.")
+routes.message("POST /v1/exchange/resume", "RESUME_EXCHANGE", "Resume the markets that it paused.")
+
+
 @routes.add("GET /healthz", "open", Health)
 async def is_alive(call: Call) -> Health:
     """Answers whenever this web process is running."""

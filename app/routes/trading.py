@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from redis import RedisError
 
-from app.http.routing import Call, Paged, Routes, add_fields
+from app.http.routing import Call, PagedPeriod, Routes, add_fields
 from app.limits import MAX_BATCH
 from app.pools import Commit
 from engine.errors import Refusal, invalid
@@ -34,8 +34,24 @@ routes.message(
     "AMEND_ORDER",
     "Change an open order's price or total quantity. Only a lower quantity keeps its place.",
 )
-routes.message("DELETE /v1/orders", "CANCEL_ALL", "Cancel all your open orders.")
+routes.message("DELETE /v1/orders", "CANCEL_ALL", "Cancel all your open orders, or a group's.")
 routes.message("GET /v1/orders/open", "GET_OPEN_ORDERS", "Your open orders, oldest first.")
+routes.message(
+    "GET /v1/orders/{orderId}/queue", "GET_QUEUE_PLACE", "How many contracts trade before it."
+)
+routes.message(
+    "POST /v1/order-groups", "CREATE_ORDER_GROUP", "Make an order group, or set its limit.", 201
+)
+routes.message("GET /v1/order-groups", "GET_ORDER_GROUPS", "Your order groups, by name.")
+routes.message("GET /v1/order-groups/{group}", "GET_ORDER_GROUP", "One order group.")
+routes.message(
+    "POST /v1/order-groups/{group}/reset",
+    "RESET_ORDER_GROUP",
+    "Set its count to 0, and let it take orders again.",
+)
+routes.message(
+    "DELETE /v1/order-groups/{group}", "DELETE_ORDER_GROUP", "Cancel its orders, and forget it."
+)
 
 
 @routes.add("POST /v1/batch", "user", list[replies.Reply], schema=None)
@@ -149,7 +165,7 @@ async def initiate(call: Call, admitted: tuple[CreateOrder, str | None]) -> Init
     return Initiated("Order placed successfully", True, 201, client_order_id)
 
 
-class OrderFilter(Paged, schemas.ForUserInMarket):
+class OrderFilter(PagedPeriod, schemas.OrderFilter):
     status = Choice(get_args(OrderStatus))
     client_order_id = Token()
 
@@ -181,7 +197,7 @@ async def get_order(
     return order
 
 
-class FillFilter(Paged, schemas.ForUserInMarket):
+class FillFilter(PagedPeriod, schemas.ForUserInMarket):
     after = Whole(0, 2**63 - 1, about="Only fills later than the one with this tradeId.")
 
 

@@ -19,7 +19,6 @@ from app.stream.hub import Hub
 from app.stream.outlet import Outlet
 from app.stream.session import Session
 from engine.errors import Refusal
-from engine.rules.orders import CancelAll
 from persistence.redis import disconnects
 from persistence.settings import SetupError
 from tasks.messages.admission import Caller
@@ -151,11 +150,11 @@ class Gateway:
 
     async def _cancel_orders(self, session: Session) -> None:
         """After the session's last commands. If this fails, the watch lapses and does it."""
-        if not (session.watch and session.user_id):
+        if not session.watch:
             return
         end = disconnects.drop
         try:
-            cancel = CancelAll(session.user_id, reason="disconnected")
+            cancel = disconnects.cancel_of(session.watch)
             (await self._desk.sender.deliver([(cancel, None)]))[0].result()
         except Refusal:
             end = disconnects.let_lapse

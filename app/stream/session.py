@@ -13,11 +13,12 @@ from app.stream.pipeline import Pipeline
 from engine.book import PUBLIC_KINDS
 from engine.errors import Refusal, invalid
 from engine.public.feed import MARKETS_STREAM
+from engine.rules.order_groups import GetOrderGroup
 from persistence.redis import disconnects
 from persistence.store import STORE_ERRORS
 from tasks.messages import admission
 from tasks.messages.admission import Caller
-from tasks.messages.fields import Field, Flag, MarketId, Text
+from tasks.messages.fields import Field, MarketId, Text
 from tasks.messages.parsing import Schema, load, parse_json, printable
 from tasks.messages.schemas import ForUser
 from tasks.monitoring import measures
@@ -26,9 +27,19 @@ MAX_STREAMS = 1000
 MAX_ID_LENGTH = 128
 
 
+class FlagOrGroup(Field[bool | str]):
+    _group = MarketId()
+
+    def _deserialize(self, value: Any, *_: Any, **__: Any) -> bool | str:
+        try:
+            return value if type(value) is bool else str(self._group.deserialize(value))
+        except ValidationError:
+            raise ValidationError("must be true, false, or an order group's name") from None
+
+
 class Auth(ForUser):
     key = Text(500, required=True)
-    cancel_on_disconnect = Flag()
+    cancel_on_disconnect = FlagOrGroup({})
 
 
 class StreamNames(Field[list[str]]):
@@ -121,7 +132,11 @@ class Session:
             user_id = await self._desk.acting_for(caller, fields.get("user_id"))
         if cancels and user_id:
             admission.require_writer(caller)
-            watch = disconnects.new_watch(user_id)
+            group = None if cancels is True else cancels
+            if group:  # A misspelt name would protect nothing.
+                asked = GetOrderGroup(user_id, group)
+                (await self._desk.sender.deliver([(asked, None)]))[0].result()
+            watch = disconnects.new_watch(user_id, group)
             store = self._desk.store
             await asyncio.to_thread(disconnects.keep, store.redis, [watch], store.clock.now_ms())
             self.watch = watch

@@ -21,6 +21,7 @@ def updates(changes: Changes, listening: Container[str]) -> dict[str, dict[str, 
             "orders": [],
             "fills": [],
             "positions": [],
+            "groups": [],
             "settlements": [],
             "corrections": [],
         }
@@ -40,6 +41,9 @@ def updates(changes: Changes, listening: Container[str]) -> dict[str, dict[str, 
     for position in changes.positions:
         if data := found.get(position.user_id):
             data["positions"].append(replies.position(position))
+    for group in changes.groups:
+        if data := found.get(group.user_id):
+            data["groups"].append(replies.order_group(group, changes.totals.time_ms))
     markets = {market.id: market for market in changes.markets}
     amounts: Counter[tuple[str, str, str]] = Counter()  # One commit may correct a market twice.
     for row in changes.movements:

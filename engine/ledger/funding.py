@@ -23,6 +23,9 @@ def deposit(state: State, account: Account, amount: int) -> Movement:
 
 
 def withdraw(state: State, account: Account, amount: int) -> Movement:
+    if account.balance.withdrawals_frozen:
+        user_id = account.balance.user_id
+        raise Refusal("WITHDRAWALS_FROZEN", f"an operator has frozen {user_id}'s withdrawals")
     if amount > (available := account.balance.available):
         raise Refusal(
             "INSUFFICIENT_FUNDS",
@@ -73,6 +76,8 @@ def lock(state: State, book: Book, account: Account, order: Order, quantity: int
         cash = order.price * quantity
         balance.available -= cash
         balance.locked += cash
+        if book.open_buys is not None:
+            book.open_buys[order.user_id] += cash
     elif order.side == "yes":
         changing_position(state, account, book).yes_locked += quantity
     else:

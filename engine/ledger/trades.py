@@ -52,6 +52,8 @@ def _post_part(
 
     if was_locked:
         balance.locked -= value
+        if book.open_buys is not None:
+            book.open_buys[balance.user_id] -= value
     else:
         balance.available -= value
     if side == "yes":

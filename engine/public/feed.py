@@ -9,9 +9,13 @@ from engine.book import Book, chance_of
 from engine.money import price_number
 from engine.public import listings, replies
 from engine.public.replies import price_or_none
+from engine.records import DepthMessage
 from engine.state import State, Touched
 
 MARKETS_STREAM = "markets"
+# A book is recorded whole after so many levels have changed, or twice as many as it has. That
+# bounds both what a reader must apply, and the share of the record that whole books take.
+CHANGES_PER_WHOLE_BOOK = 1000
 
 
 class TradeUpdate(Struct, tag_field="e", tag="trade", gc=False):
@@ -24,28 +28,38 @@ class TradeUpdate(Struct, tag_field="e", tag="trade", gc=False):
     seq: int
 
 
-def report_depth(touched: Touched, book: Book) -> None:
+def report_depth(state: State, book: Book) -> None:
     """Put the levels that have changed into one update, so no reader sees a crossed book."""
     book.requote()
-    bids, asks = book.bids, book.asks
-    if not (bids.changed or asks.changed):
+    has_changed = bool(book.bids.changed or book.asks.changed)
+    if not (has_changed or book.is_unrecorded):
         return
-    book.stats.depth_seq += 1
-    data = {
-        "e": "depth",
-        "b": book.depth(bids, sorted(bids.changed, reverse=True)),
-        "a": book.depth(asks, sorted(asks.changed, reverse=True)),
-        "seq": book.seq("depth"),
-    }
-    bids.changed.clear()
-    asks.changed.clear()
-    touched.feed.append((f"depth@{book.market.id}", data))
+    book.stats.depth_seq += has_changed
+    bids = book.depth(book.bids, sorted(book.bids.changed, reverse=True))
+    asks = book.depth(book.asks, sorted(book.asks.changed, reverse=True))
+    book.bids.changed.clear()
+    book.asks.changed.clear()
+    message = DepthMessage(book.market.id, book.seq("depth"), state.totals.time_ms, bids, asks)
+    _record(state.touched, book, message)
+    if has_changed:
+        data = {"e": "depth", "b": bids, "a": asks, "seq": message.seq, "T": message.time_ms}
+        state.touched.feed.append((f"depth@{book.market.id}", data))
 
 
-def report_all(touched: Touched) -> None:
+def _record(touched: Touched, book: Book, message: DepthMessage) -> None:
+    book.changes_to_whole -= len(message.bids) + len(message.asks)
+    if book.changes_to_whole <= 0:
+        bids, asks = message.whole_book = book.best_levels()
+        book.changes_to_whole = max(CHANGES_PER_WHOLE_BOOK, 2 * (len(bids) + len(asks)))
+        book.stats.whole_book_seq = message.seq
+    touched.depth_messages.append(message)
+
+
+def report_all(state: State) -> None:
+    touched = state.touched
     _report_trades(touched)
     for book in touched.books.values():
-        report_depth(touched, book)
+        report_depth(state, book)
         _report_ticker(touched, book)
     for market in touched.markets.values():
         market.seq += 1

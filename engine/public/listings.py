@@ -46,6 +46,8 @@ class Listed(Payload, kw_only=True):
     tick: float
     fee_rate: float
     subsidy: str | None
+    max_exposure: str | None
+    paused_with_exchange: bool
     opens_at: datetime | None
     closes_at: datetime | None
     created_at: datetime
@@ -168,6 +170,8 @@ def _listed(text: records.Market | records.Event, terms: records.Market) -> dict
         "tick": price_number(terms.tick),
         "fee_rate": terms.fee_rate / RATE_UNIT,
         "subsidy": cash_text(terms.subsidy) if terms.subsidy else None,
+        "max_exposure": cash_text(terms.max_exposure) if terms.max_exposure else None,
+        "paused_with_exchange": terms.paused_with_exchange,
         "opens_at": moment_or_none(terms.opens_ms),
         "closes_at": moment_or_none(terms.closes_ms),
         "created_at": moment(terms.created_ms),

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from engine import records
+from engine import groups, records
 from engine.errors import Code, Refusal
 from engine.money import cash_text, price_number
 from engine.records import (
@@ -34,6 +34,7 @@ class Error(Payload, omit_defaults=True):
     code: Code
     message: str
     fields: dict[str, list[str]] | None = None
+    order: "Order | None" = None
 
 
 class OrderFill(Payload):
@@ -69,6 +70,7 @@ class Transferred(Payload):
     txn_id: str
     amount: str
     available: str
+    memo: str | None = None
     duplicate: bool | UnsetType = UNSET
 
 
@@ -96,9 +98,27 @@ class Order(Payload):
     client_order_id: str | None
     post_only: bool
     self_trade: records.SelfTrade
+    group: str | None
+    cancel_on_pause: bool
     expires_at: datetime | None
     created_at: datetime
     updated_at: datetime
+
+
+class QueuePlace(Payload):
+    order_id: str
+    ahead: int
+    at_better_prices: int
+
+
+class OrderGroup(Payload):
+    group: str
+    contracts_limit: int | None
+    window_seconds: float
+    filled: int
+    tripped: bool
+    tripped_at: datetime | None
+    deleted: bool
 
 
 class Fill(Payload):
@@ -141,7 +161,18 @@ class Account(Payload):
     locked: str
     active_markets: dict[str, int]
     positions: list[Position]
+    withdrawals_frozen: bool
     seq: int
+
+
+class Withdrawals(Payload):
+    user_id: str
+    frozen: bool
+
+
+class ExchangeStatus(Payload):
+    paused: bool
+    paused_at: datetime | None
 
 
 class Converted(Payload):
@@ -160,7 +191,7 @@ class Fees(Payload):
 
 
 def error(refusal: Refusal) -> Reply:
-    return Reply("ERROR", Error(refusal.code, refusal.message, refusal.fields))
+    return Reply("ERROR", Error(refusal.code, refusal.message, refusal.fields, refusal.order))
 
 
 def for_strangers(user_id: str) -> str:
@@ -202,8 +233,19 @@ def converted(row: records.Movement) -> Converted:
 
 
 def transferred(row: records.Movement) -> Transferred:
-    return Transferred(
-        row.user_id, row.txn_id or "", cash_text(abs(row.amount)), cash_text(row.available_after)
+    amount, available = cash_text(abs(row.amount)), cash_text(row.available_after)
+    return Transferred(row.user_id, row.txn_id or "", amount, available, row.memo)
+
+
+def order_group(row: records.OrderGroup, now_ms: int) -> OrderGroup:
+    return OrderGroup(
+        group=row.name,
+        contracts_limit=row.contracts_limit,
+        window_seconds=row.window_ms / 1000,
+        filled=groups.filled(row, now_ms),
+        tripped=row.tripped_ms is not None,
+        tripped_at=moment_or_none(row.tripped_ms),
+        deleted=row.deleted,
     )
 
 
@@ -226,6 +268,8 @@ def order(row: records.Order) -> Order:
         client_order_id=row.client_order_id,
         post_only=row.post_only,
         self_trade=row.self_trade,
+        group=row.group,
+        cancel_on_pause=row.cancel_on_pause,
         expires_at=moment_or_none(row.expires_ms),
         created_at=moment(row.created_ms),
         updated_at=moment(row.updated_ms),

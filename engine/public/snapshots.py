@@ -9,7 +9,7 @@ from contextlib import suppress
 from engine.commands import Query
 from engine.errors import Refusal
 from engine.public import feed
-from engine.rules import queries
+from engine.rules import order_groups, queries
 from engine.state import State
 
 # Redis cuts off a subscriber that has 32 MB waiting, so a report stops soon after this.
@@ -61,9 +61,11 @@ def _snapshot(state: State, kind: str, name: str) -> dict[str, object]:
             "e": "user",
             "account": queries.GetAccount(name, reader=name).run(state),
             "orders": queries.GetOpenOrders(name, reader=name).run(state),
+            "groups": order_groups.GetOrderGroups(name, reader=name).run(state),
+            "lastTradeId": str(state.totals.last_posting_id),
         }
     if kind == "depth":
-        depth = queries.depth_of(state.book(name))
-        return {"e": "depth", "b": depth.bids, "a": depth.asks}
+        bids, asks = state.book(name).best_levels()
+        return {"e": "depth", "b": bids, "a": asks, "T": state.totals.time_ms}
     book = state.book(name)
     return feed.ticker(book) if kind == "ticker" else feed.status(book)

@@ -30,6 +30,7 @@ class Creation(Command, kw_only=True):
     closes_ms: int | None = None
     tags: str = ""
     subsidy: Money | None = None
+    max_exposure: Money | None = None
     # Only accepting a proposal sets these. It makes one question, however often it is accepted.
     proposal: str | None = None
     proposed_by: str | None = None
@@ -42,6 +43,7 @@ class Creation(Command, kw_only=True):
         books = [Book(market, Stats(market.id), state.totals.seq_base) for market in markets]
         question = Question(books, event)
         state.add_question(question)
+        question.count_open_buys()
         lifecycle.change_all(state, question)
         if self.subsidy:
             subsidies.subsidize(state, question, self.subsidy, None)
@@ -85,6 +87,7 @@ class Creation(Command, kw_only=True):
             event_title=event.title if event else None,
             below=outcome.below,
             opening_chance=outcome.chance,
+            max_exposure=self.max_exposure,
             proposal=self.proposal,
             proposed_by=self.proposed_by,
             proposer_name=self.proposer_name,

@@ -1,4 +1,4 @@
-"""Changing a question's text and times."""
+"""Changing a question's text, times and limit."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from msgspec import UNSET, UnsetType
 
 from engine.commands import Command
 from engine.errors import Refusal, invalid
+from engine.money import Money
 from engine.public import listings
 from engine.question import Question
 from engine.records import Event, Market
@@ -27,6 +28,7 @@ class Edit(Command, kw_only=True):
     tags: str | None = None
     opens_ms: int | UnsetType | None = UNSET
     closes_ms: int | UnsetType | None = UNSET
+    max_exposure: Money | UnsetType | None = UNSET
     revision: int | None = None
 
     def new_texts(self, question: Question, row: Market | Event) -> dict[str, Any]:
@@ -58,6 +60,8 @@ class Edit(Command, kw_only=True):
             )
         if self.tags not in (None, market.tags):
             terms.update(tags=self.tags)
+        if self.max_exposure not in (UNSET, market.max_exposure):
+            terms.update(max_exposure=self.max_exposure)
         return terms
 
 
@@ -68,7 +72,7 @@ class EditMarket(Edit, tag="EDIT_MARKET"):
 
     def run(self, state: State) -> listings.Market:
         book = state.book(self.market)
-        if (self.tags, self.opens_ms, self.closes_ms) != (None, UNSET, UNSET):
+        if self.tags is not None or {self.opens_ms, self.closes_ms, self.max_exposure} != {UNSET}:
             lifecycle.lone_market(state, self.market)
         market = book.market
         texts = self.new_texts(book.question, market)
@@ -77,6 +81,7 @@ class EditMarket(Edit, tag="EDIT_MARKET"):
             raise invalid("title", "is that of another outcome of this event")
         if edits := texts | self.new_terms(state, market):
             lifecycle.revise(state, book, **edits)
+            book.question.count_open_buys()
         return listings.market_of(book)
 
 
@@ -92,4 +97,5 @@ class EditEvent(Edit, tag="EDIT_EVENT"):
         terms = self.new_terms(state, question.first)
         if texts or terms:
             lifecycle.revise_all(state, question, texts, **terms)
+            question.count_open_buys()
         return listings.event_of(question)

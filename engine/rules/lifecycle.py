@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 
-from engine import house_trades
+from engine import house_trades, matching
 from engine.book import Book
 from engine.errors import Refusal, invalid
 from engine.question import Question
 from engine.records import Event, Market, MarketStatus, Revision
-from engine.rules import orders
 from engine.state import State
 
 NO_RESULT = {"outcome": None, "yes_value": None, "note": "", "pay_ms": None}
@@ -25,7 +24,9 @@ def lone_market(state: State, market: str) -> Question:
 
 def pause(state: State, question: Question) -> None:
     require_unsettled(question)
-    if question.first.status == "open":
+    if question.first.status == "open" or question.first.paused_with_exchange:
+        ending = [each for book in question.books for each in book.orders() if each.cancel_on_pause]
+        matching.end_all(state, ending, "cancelled", "market_paused")
         change_all(state, question, status="paused")
     elif question.first.status != "paused":
         raise Refusal("MARKET_NOT_OPEN", f"{question.name} is {question.first.status}")
@@ -39,7 +40,8 @@ def resume(state: State, question: Question, closes_ms: int | None) -> None:
     if closes_ms is None and (first.closes_ms or 0) > state.totals.time_ms:
         closes_ms = first.closes_ms
     status = live_status(state, first.opens_ms)
-    if (status, closes_ms) != (first.status, first.closes_ms):
+    had = "open" if first.paused_with_exchange else first.status
+    if (status, closes_ms) != (had, first.closes_ms):
         if closes_ms != first.closes_ms:
             revise_all(state, question, {}, closes_ms=closes_ms)
         change_all(state, question, status=status, **NO_RESULT)
@@ -50,7 +52,7 @@ def close(state: State, question: Question) -> None:
     require_unsettled(question)
     if question.first.status != "closed":
         resting = [order for book in question.books for order in book.orders()]
-        orders.end_orders(state, resting, "cancelled", "market_closed")
+        matching.end_all(state, resting, "cancelled", "market_closed")
         change_all(state, question, status="closed")
 
 
@@ -100,6 +102,10 @@ def change(state: State, book: Book, **fields: object) -> None:
     state.clear_timer(market)
     for name, value in fields.items():
         setattr(market, name, value)
+    if "status" in fields or market.status == "open":
+        market.paused_with_exchange = market.status == "open" and state.pause.since_ms is not None
+        if market.paused_with_exchange:
+            market.status = "paused"
     state.set_timer(market)
     state.touched.add(market)
     state.touched.books[market.id] = book

@@ -1,7 +1,8 @@
-"""Pausing, resuming and closing a market or an event."""
+"""Pausing, resuming and closing a market or an event, and pausing the whole exchange."""
 
-from engine.commands import Command
-from engine.public import listings
+from engine import house_trades
+from engine.commands import Command, Query
+from engine.public import listings, replies
 from engine.rules import lifecycle
 from engine.rules.lifecycle import lone_market
 from engine.state import State
@@ -63,3 +64,40 @@ class CloseEvent(EventCommand, tag="CLOSE_EVENT"):
     def run(self, state: State) -> listings.Event:
         lifecycle.close(state, state.event(self.event))
         return self.reply(state)
+
+
+class GetExchangeStatus(Query, tag="GET_EXCHANGE_STATUS"):
+    reply_type = "EXCHANGE_STATUS"
+
+    def run(self, state: State) -> replies.ExchangeStatus:
+        since_ms = state.pause.since_ms
+        return replies.ExchangeStatus(since_ms is not None, replies.moment_or_none(since_ms))
+
+
+class PauseExchange(Command, tag="PAUSE_EXCHANGE"):
+    reply_type = "EXCHANGE_STATUS"
+
+    def run(self, state: State) -> replies.ExchangeStatus:
+        if state.pause.since_ms is None:
+            state.pause.since_ms = state.totals.time_ms
+            state.touched.add(state.pause)
+            for question in state.questions():
+                if question.first.status == "open":
+                    lifecycle.pause(state, question)
+                    # While the exchange is paused, to open a market is to pause it with the rest.
+                    lifecycle.change_all(state, question, status="open")
+        return GetExchangeStatus().run(state)
+
+
+class ResumeExchange(Command, tag="RESUME_EXCHANGE"):
+    reply_type = "EXCHANGE_STATUS"
+
+    def run(self, state: State) -> replies.ExchangeStatus:
+        if state.pause.since_ms is not None:
+            state.pause.since_ms = None
+            state.touched.add(state.pause)
+            for question in state.questions():
+                if question.first.paused_with_exchange:
+                    lifecycle.change_all(state, question, status="open")
+                    house_trades.take_passed_orders(state, question)
+        return GetExchangeStatus().run(state)

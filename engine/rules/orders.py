@@ -1,13 +1,12 @@
 """The rules for placing, amending and cancelling orders."""
 
-from collections.abc import Iterable
-
 from msgspec.structs import replace
 
 from engine import house_trades, ledger, matching, receipts
 from engine.book import Book
 from engine.commands import Command
 from engine.errors import Refusal, invalid
+from engine.groups import TRIPPED
 from engine.money import MAX_QUANTITY, Money, short_text
 from engine.public import replies
 from engine.public.replies import OrderCancelled, OrderPlaced, OrdersCancelled
@@ -15,12 +14,12 @@ from engine.records import (
     Action,
     Market,
     Order,
-    OrderStatus,
     OrderType,
     SelfTrade,
     Side,
     TimeInForce,
 )
+from engine.rules.open_orders import OrderCommand, open_orders
 from engine.state import Account, State
 
 
@@ -43,6 +42,8 @@ class CreateOrder(Command, tag="CREATE_ORDER"):
     expires_ms: int | None = None
     deadline_ms: int | None = None
     client_order_id: str | None = None
+    group: str | None = None
+    cancel_on_pause: bool = False
 
     def receipt_key(self) -> str | None:
         return self.client_order_id and receipts.order_key(self.user_id, self.client_order_id)
@@ -60,6 +61,9 @@ class CreateOrder(Command, tag="CREATE_ORDER"):
         book = open_book(state, self.market)
         if self.expires_ms is not None and self.expires_ms <= now_ms:
             raise invalid("expiresAt", "must be in the future")
+        if self.group and account.group(self.group).row.tripped_ms is not None:
+            problem = f"order group {self.group} has reached its limit; reset it to go on"
+            raise Refusal("GROUP_TRIPPED", problem)
 
         order = _new_order(state, account, book.market.id, self, fingerprint)
         _check(book, account, order)
@@ -73,6 +77,8 @@ class CreateOrder(Command, tag="CREATE_ORDER"):
 
         is_market_buy = order.type == "market" and order.action == "buy"
         budget = ledger.budget(account, self.max_cost) if is_market_buy else None
+        if book.market.max_exposure and order.action == "buy":
+            _check_exposure(state, book, order, budget)
         state.totals.last_order_id = order.id
         book.stats.order_count += 1
         fills = matching.execute(state, book, account, order, budget)
@@ -99,15 +105,6 @@ def reject_order(state: State, command: CreateOrder, reason: str) -> None:
         state.receipts.keep(key, order.fingerprint, replies.placed(order, []))
 
 
-class OrderCommand(Command):
-    """Names one open order. Only an operator may leave out `user_id`."""
-
-    user_id: str | None = None
-    order_id: str | None = None
-    client_order_id: str | None = None
-    market: str | None = None
-
-
 class AmendOrder(OrderCommand, tag="AMEND_ORDER"):
     reply_type = "ORDER_PLACED"
     adds_orders = True
@@ -116,15 +113,20 @@ class AmendOrder(OrderCommand, tag="AMEND_ORDER"):
     quantity: int | None = None
 
     def run(self, state: State) -> OrderPlaced:
-        order = _find_open(state, self)
-        book, account = open_book(state, order.market), state.accounts[order.user_id]
+        order = self.find(state)
         price, quantity = self.price or order.price, self.quantity or order.quantity
+        loses_place = price != order.price or quantity > order.quantity
+        book = open_book(state, order.market, or_paused=not loses_place)
+        account = state.accounts[order.user_id]
         if quantity <= order.filled:
             raise invalid("quantity", f"must be more than the {order.filled} already filled")
 
         fills = []
-        if price != order.price or quantity > order.quantity:
+        if loses_place:
             _check(book, account, replace(order, price=price, quantity=quantity), replaces=order)
+            if book.market.max_exposure and order.action == "buy":
+                locked = order.price * (order.quantity - order.filled)
+                _require_room(book, order.user_id, price * (quantity - order.filled) - locked)
             matching.release(state, book, account, order, order.quantity - order.filled)
             order.price, order.quantity, order.priority = price, quantity, state.next_order_id()
             fills = matching.execute(state, book, account, order)
@@ -142,8 +144,8 @@ class CancelOrder(OrderCommand, tag="CANCEL_ORDER"):
     is_cancel = True
 
     def run(self, state: State) -> OrderCancelled:
-        order = _find_open(state, self)
-        end_orders(state, [order], "cancelled", "requested")
+        order = self.find(state)
+        matching.end_all(state, [order], "cancelled", "requested")
         return OrderCancelled(str(order.id), order.filled, order.quantity - order.filled)
 
 
@@ -154,10 +156,11 @@ class CancelAll(Command, tag="CANCEL_ALL"):
     user_id: str
     market: str | None = None
     reason: str = "requested"
+    group: str | None = None
 
     def run(self, state: State) -> OrdersCancelled:
-        orders = open_orders(state, self.user_id, self.market)
-        end_orders(state, orders, "cancelled", self.reason)
+        orders = open_orders(state, self.user_id, self.market, self.group)
+        matching.end_all(state, orders, "cancelled", self.reason)
         return OrdersCancelled([str(order.id) for order in orders])
 
 
@@ -189,22 +192,6 @@ def suspended(user_id: str) -> Refusal:
     return Refusal("FORBIDDEN", f"user {user_id} is suspended and cannot trade")
 
 
-def open_orders(state: State, user_id: str, market: str | None) -> list[Order]:
-    """The user's resting orders, oldest first."""
-    orders: Iterable[Order] = state.account(user_id).orders.values()
-    if market is not None:
-        state.book(market)
-        orders = [order for order in orders if order.market == market]
-    return sorted(orders, key=lambda order: order.id)
-
-
-def end_orders(state: State, orders: list[Order], status: OrderStatus, reason: str) -> None:
-    for order in orders:
-        matching.end(state, order, status, reason)
-    if sells := [order for order in orders if order.action == "sell"]:
-        ledger.redeem(state, [(state.books[order.market], order.user_id) for order in sells])
-
-
 def _new_order(
     state: State, account: Account, market: str, command: CreateOrder, fingerprint: int | None
 ) -> Order:
@@ -217,43 +204,27 @@ def _new_order(
         order_id, account.balance.user_id, market, command.side, command.action, command.type,
         time_in_force, command.price, command.quantity or MAX_QUANTITY, command.post_only,
         command.self_trade, command.expires_ms, command.client_order_id, fingerprint, order_id,
-        now_ms, now_ms,
+        now_ms, now_ms, 0, "open", None, command.group, command.cancel_on_pause,
     )  # fmt: skip
 
 
 def _cut_to_what_it_bought(order: Order) -> None:
     order.quantity = order.filled
-    if order.filled and order.reason != "self_trade":
+    if order.filled and order.reason not in ("self_trade", TRIPPED):
         order.status, order.reason = "filled", None
 
 
-def open_book(state: State, market: str) -> Book:
+def open_book(state: State, market: str, or_paused: bool = False) -> Book:
     book = state.book(market)
-    if book.market.status != "open":
-        raise Refusal("MARKET_NOT_OPEN", f"market {market} is {book.market.status}")
+    status = book.market.status
+    if status != "open" and not (or_paused and status == "paused"):
+        scope = ", with the whole exchange" if book.market.paused_with_exchange else ""
+        raise Refusal("MARKET_NOT_OPEN", f"market {market} is {status}{scope}")
     if market in state.set_aside:
         raise Refusal(
             "UNAVAILABLE", f"market {market} is set aside after a fault; nothing was done"
         )
     return book
-
-
-def _find_open(state: State, command: OrderCommand) -> Order:
-    if command.market is not None:
-        state.book(command.market)
-    order = None
-    if command.order_id is not None:
-        if command.order_id.isdecimal() and not command.order_id.startswith("0"):
-            order = state.orders.get(int(command.order_id))
-    elif command.user_id is not None and command.client_order_id is not None:
-        order = state.account(command.user_id).by_client_id.get(command.client_order_id)
-    if (
-        order is None
-        or command.user_id not in (None, order.user_id)
-        or command.market not in (None, order.market)
-    ):
-        raise Refusal("ORDER_NOT_OPEN", "you have no such open order; it may have filled or ended")
-    return order
 
 
 def _check(book: Book, account: Account, order: Order, replaces: Order | None = None) -> None:
@@ -267,6 +238,30 @@ def _check(book: Book, account: Account, order: Order, replaces: Order | None = 
     ledger.require_funded(book, account, order, replaces)
     if order.post_only and matching.would_cross(book, order, replaces):
         raise Refusal("WOULD_CROSS", "a post-only order at this price would reach a resting order")
+
+
+def _check_exposure(state: State, book: Book, order: Order, budget: int | None) -> None:
+    if order.type == "limit":
+        _require_room(book, order.user_id, order.price * order.quantity)
+        return
+    state.effort.require(order.user_id, state.totals.time_ms)
+    cost, makers_walked = matching.cost_to_take(state, book, order, budget)
+    try:
+        _require_room(book, order.user_id, cost)
+    except Refusal:
+        state.effort.charge(order.user_id, state.totals.time_ms, makers_walked)
+        raise
+
+
+def _require_room(book: Book, user_id: str, added: int) -> None:
+    limit = book.market.max_exposure or 0
+    room = max(limit - book.question.exposure(user_id), 0)
+    if added > room:
+        raise Refusal(
+            "LIMIT_REACHED",
+            f"one user may stake {short_text(limit)} in {book.question.name}; this order adds "
+            f"{short_text(added)}, and you have room for {short_text(room)}",
+        )
 
 
 def _bad_price(market: Market, price: int) -> Refusal:

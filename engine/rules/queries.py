@@ -1,15 +1,14 @@
 """Answers from memory, which are never stale."""
 
 from copy import copy
-from itertools import islice
+from itertools import takewhile
 
-from engine.book import Book
 from engine.commands import Listing, Query
 from engine.house import MAX_LEVELS
 from engine.money import MAX_PRICE_STEPS, cash_text
 from engine.public import feed, listings, replies
 from engine.records import FEE_ACCOUNT, Balance, Order, Position
-from engine.rules import orders
+from engine.rules.open_orders import OrderCommand, open_orders
 from engine.state import State
 
 # How many cheaper steps take the effort of listing one order.
@@ -33,16 +32,8 @@ class GetDepth(Listing, tag="GET_DEPTH"):
         rows = sum(min(len(side.ranks) + quoted, most) for side in (book.bids, book.asks))
         state.effort.spend(self.reader, state.totals.time_ms, rows // LEVELS_PER_ROW)
         # Earlier changes in this commit get their number now, so that `seq` names this very book.
-        feed.report_depth(state.touched, book)
-        return depth_of(book, self.levels)
-
-
-def depth_of(book: Book, levels: int | None = None) -> replies.Depth:
-    bids, asks = (
-        book.depth(side, islice(book.ranks_among(side, side.quotes), levels))
-        for side in (book.bids, book.asks)
-    )
-    return replies.Depth(book.market.id, bids, asks, book.seq("depth"))
+        feed.report_depth(state, book)
+        return replies.Depth(book.market.id, *book.best_levels(self.levels), book.seq("depth"))
 
 
 class GetOpenOrders(Listing, tag="GET_OPEN_ORDERS"):
@@ -50,14 +41,34 @@ class GetOpenOrders(Listing, tag="GET_OPEN_ORDERS"):
 
     user_id: str
     market: str | None = None
+    group: str | None = None
 
     def run(self, state: State) -> list[replies.Order]:
         account = state.account(self.user_id)
-        rows = len(account.orders)
+        rows = len(account.group(self.group).orders if self.group else account.orders)
         if self.market:
-            rows = account.active_markets.get(self.market, 0) + rows // SKIPPED_PER_ROW
+            rows = min(rows, account.active_markets.get(self.market, 0) + rows // SKIPPED_PER_ROW)
         state.effort.spend(self.reader, state.totals.time_ms, rows)
-        return list(map(replies.order, orders.open_orders(state, self.user_id, self.market)))
+        return list(map(replies.order, open_orders(state, self.user_id, self.market, self.group)))
+
+
+class GetQueuePlace(OrderCommand, tag="GET_QUEUE_PLACE"):
+    reply_type = "QUEUE_PLACE"
+    writes = False
+
+    def run(self, state: State) -> replies.QueuePlace:
+        order = self.find(state)
+        book = state.books[order.market]
+        ladder, rank = book.place_of(order)
+        steps = len(ladder.levels[rank]) + len(ladder.ranks)
+        state.effort.spend(order.user_id, state.totals.time_ms, steps // SKIPPED_PER_ROW)
+        earlier = takewhile(lambda other: other is not order, ladder.levels[rank].values())
+        better = sum(level.size for its_rank, level in ladder.levels.items() if its_rank > rank)
+        if quotes := book.house_quotes(ladder):
+            price = book.market.payout - rank
+            better += sum(quotes.size_at(each) for each in quotes.prices() if each < price)
+        ahead = sum(other.quantity - other.filled for other in earlier)
+        return replies.QueuePlace(str(order.id), ahead, better)
 
 
 class GetAccount(Listing, tag="GET_ACCOUNT"):
@@ -75,6 +86,7 @@ class GetAccount(Listing, tag="GET_ACCOUNT"):
             locked=cash_text(account.balance.locked),
             active_markets=dict(account.active_markets),
             positions=[replies.position(held) for _, held in sorted(account.positions.items())],
+            withdrawals_frozen=account.balance.withdrawals_frozen,
             seq=state.totals.seq_base + account.balance.seq,
         )
 

@@ -2,13 +2,13 @@
 
 import msgspec
 
-from engine import ledger
+from engine import ledger, matching
 from engine.errors import Refusal, invalid
 from engine.money import MAX_CASH, short_text
 from engine.public import listings
 from engine.question import Question
 from engine.records import Correction
-from engine.rules import lifecycle, orders, previews
+from engine.rules import lifecycle, previews
 from engine.rules.results import EventRuling, MarketRuling, Result, Ruling
 from engine.state import Account, State
 
@@ -125,4 +125,4 @@ def _check_debts(state: State, question: Question, results: list[Result]) -> Non
 def _cancel_buys(state: State, debtors: list[Account]) -> None:
     for account in debtors:
         buys = [order for order in account.orders.values() if order.action == "buy"]
-        orders.end_orders(state, buys, "cancelled", "overdrawn")
+        matching.end_all(state, buys, "cancelled", "overdrawn")

@@ -1,9 +1,10 @@
 """What happens by the clock: orders expire, and markets open, close and pay."""
 
+from engine import matching
 from engine.commands import Command, Query
 from engine.question import Question
 from engine.records import Order
-from engine.rules import lifecycle, orders, settlement
+from engine.rules import lifecycle, settlement
 from engine.state import State
 
 
@@ -43,7 +44,7 @@ class RunTimers(Command, tag="RUN_TIMERS"):
     def run(self, state: State) -> None:
         while due_market(state) == self.market:
             if order := _order_expiring_at(state, next_due_ms(state)):
-                orders.end_orders(state, [order], "expired", "expired")
+                matching.end_all(state, [order], "expired", "expired")
             else:
                 _move_on(state, state.books[self.market].question)
 

@@ -15,8 +15,11 @@ from persistence.sql.cursors import Cursor, NotJoined
 from persistence.store import Store
 
 
-def recover(store: Store) -> tuple[int, Changes]:
-    """The journal's head and the whole open state at it. The caller holds the lease."""
+def recover(store: Store) -> tuple[int, Changes, list[Order]]:
+    """The journal's head, the whole open state at it, and the orders whose end SQL lacks.
+
+    The caller holds the lease.
+    """
     _introduce(store)
     # The journal is read before SQL, or a trim could remove entries that our snapshot lacks.
     progress = store.journal.progress()
@@ -31,7 +34,8 @@ def recover(store: Store) -> tuple[int, Changes]:
     if not all(seq in entries for seq in wanted):
         raise NotJoined(f"Redis lacks some of the entries after {cursor.seq}")
     newer = [journal.decode(entries[seq]) for seq in wanted]
-    return progress.head, still_open(merge([snapshot, *newer])) if newer else snapshot
+    ended = [order for entry in newer for order in entry.orders if order.status != "open"]
+    return progress.head, still_open(merge([snapshot, *newer])) if newer else snapshot, ended
 
 
 def require_joined(store: Store) -> None:

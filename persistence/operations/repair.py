@@ -130,7 +130,8 @@ def _movement_receipts(connection: Connection) -> Iterator[tuple[str, bytes]]:
         kind = OnRamp if row.kind == "deposit" else OffRamp
         fingerprint = row.fingerprint
         if fingerprint is None:
-            fingerprint = receipts.fingerprint_of(kind(row.user_id, abs(row.amount), txn_id))
+            transfer = kind(row.user_id, abs(row.amount), txn_id, row.memo)
+            fingerprint = receipts.fingerprint_of(transfer)
         if row.kind == "conversion":
             key = receipts.order_key(row.user_id, txn_id)
             yield key, receipts.encode(fingerprint, replies.converted(row))

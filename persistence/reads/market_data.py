@@ -1,4 +1,4 @@
-"""What anyone may read from SQL: markets and events, their old texts, trades and candles."""
+"""What anyone may read from SQL: markets and events, their old texts, and past prices."""
 
 from collections import defaultdict
 from datetime import datetime
@@ -12,7 +12,7 @@ from engine.money import price_number
 from engine.public import listings, replies
 from engine.records import Event, Market, MarketStatus, Revision, Stats, Trade
 from persistence.reads.paging import Page, Window
-from persistence.sql import bulk, tables
+from persistence.sql import blocks, bulk, tables
 from persistence.sql.projections import candles, search
 
 
@@ -79,8 +79,9 @@ def with_stats(connection: Connection, query: Select[Any]) -> list[tuple[Market,
 
 def trades(connection: Connection, market: str, window: Window) -> Page[replies.Trade]:
     require_market(connection, market)
-    query = window.of(select(tables.trades).filter_by(market=market), tables.trades.c.id)
-    return window.page(bulk.read(connection, Trade, query), attrgetter("id"), replies.trade)
+    query = select(tables.trades).filter_by(market=market)
+    rows = window.read(connection, Trade, query, blocks.TRADES)
+    return window.page(rows, attrgetter("id"), replies.trade)
 
 
 def price_candles(
@@ -88,7 +89,8 @@ def price_candles(
 ) -> Page[Candle]:
     require_market(connection, market)
     query = select(candles.table).filter_by(market=market, length_ms=candles.LENGTHS_MS[interval])
-    rows = bulk.read(connection, candles.Candle, window.of(query, candles.table.c.start_ms))
+    starts = candles.table.c.start_ms
+    rows = bulk.read(connection, candles.Candle, window.of(window.during(query, starts), starts))
 
     def show(row: candles.Candle) -> Candle:
         opened, high, low, closed = map(price_number, (row.open, row.high, row.low, row.close))

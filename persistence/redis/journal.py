@@ -39,9 +39,10 @@ class Progress(NamedTuple):
         return self.head - self.saved
 
 
-def decoder_of(*kinds: Kind) -> Callable[[bytes], Any]:
+def decoder_of(*kinds: Kind, **others: type) -> Callable[[bytes], Any]:
     """Reads an entry's totals and these kinds of row, without the cost of decoding the rest."""
-    lists: list[Any] = [(kind.name, list[kind.record], []) for kind in kinds]  # type: ignore[name-defined]
+    items = {kind.name: kind.record for kind in kinds} | others
+    lists: list[Any] = [(name, list[item], []) for name, item in items.items()]  # type: ignore[valid-type]
     return msgspec.msgpack.Decoder(msgspec.defstruct("Entry", [("totals", Totals), *lists])).decode
 
 

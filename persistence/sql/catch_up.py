@@ -10,10 +10,10 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from engine.records import Record, Trade
+from engine.records import DepthMessage, Record, Trade
 from engine.rows import KINDS
 from persistence.redis import journal, user_views
-from persistence.sql import bulk, cursors, tables
+from persistence.sql import blocks, bulk, cursors, past_books, tables
 from persistence.sql.cursors import Cursor
 from persistence.sql.projections import PROJECTIONS
 from persistence.store import Store
@@ -22,16 +22,14 @@ from persistence.webhooks import news
 TRANSACTION_BYTES = 4_000_000
 
 Writer = Callable[[Connection, list[Any]], None]
+Work = list[tuple[Writer, list[Any]]]
 
 
 class Step:
     """Hands the latest state of some kinds of row to their writers."""
 
-    def __init__(
-        self, name: str, writers: dict[type[Record], Writer], first: Writer | None = None
-    ) -> None:
+    def __init__(self, name: str, writers: dict[type[Record], Writer]) -> None:
         self.name = name  # Of its cursor.
-        self._first = first  # It takes the entries themselves, before any of their rows is saved.
         self._writers = {KINDS[record]: write for record, write in writers.items()}
         self.decode = journal.decoder_of(*self._writers)
 
@@ -53,11 +51,27 @@ class Step:
             seq, totals = cursor.seq + len(entries), entries[-1].totals
             if not cursors.advance(connection, self.name, cursor, seq, totals):
                 return 0
-            if self._first:
-                self._first(connection, entries)
-            for write, rows in work:
-                write(connection, rows)
+            self._write(connection, cursor, entries, work)
         return len(entries)
+
+    def _write(self, connection: Connection, old: Cursor, entries: list[Any], work: Work) -> None:
+        for write, rows in work:
+            write(connection, rows)
+
+
+class OrdersStep(Step):
+    """Saves all but the trades, and with them what must stand at that same entry."""
+
+    def __init__(self) -> None:
+        super().__init__("orders", _saving(*(record for record in KINDS if record is not Trade)))
+        self.decode = journal.decoder_of(*self._writers, depth_messages=DepthMessage)
+
+    def _write(self, connection: Connection, old: Cursor, entries: list[Any], work: Work) -> None:
+        news.queue_from(connection, entries)  # It compares them with the rows as they were.
+        super()._write(connection, old, entries, work)
+        past_books.save(connection, (each for entry in entries for each in entry.depth_messages))
+        if blocks.ends_one(old.totals, entries[-1].totals):
+            blocks.summarize(connection, entries[-1].totals)
 
 
 def _saving(*records: type[Record]) -> dict[type[Record], Writer]:
@@ -68,9 +82,7 @@ def _saving(*records: type[Record]) -> dict[type[Record], Writer]:
 
 
 save_trades = Step("trades", _saving(Trade))
-save_orders = Step(
-    "orders", _saving(*(record for record in KINDS if record is not Trade)), news.queue_from
-)
+save_orders = OrdersStep()
 PROJECTING = tuple(Step(each.name, {each.source: each.add}) for each in PROJECTIONS)
 STEPS = (save_trades, *PROJECTING, save_orders)
 

@@ -9,7 +9,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
 from persistence.settings import SetupError
-from persistence.sql import projections
+from persistence.sql import blocks, cursors, projections
 from persistence.sql.database import Database
 
 MIGRATIONS = Path(__file__).parent / "migrations"
@@ -22,6 +22,7 @@ def migrate(database: Database) -> None:
         if not _is_current(connection):
             upgrade(connection, "head")
         projections.fill_new(connection)
+        blocks.summarize(connection, cursors.read(connection)["orders"].totals)
 
 
 def upgrade(connection: Connection, revision: str) -> None:

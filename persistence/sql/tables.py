@@ -113,13 +113,45 @@ revisions = OF_RECORD[records.Revision]
 _index(revisions, "revisions_by_market", "market", "revision")
 
 forecasts = OF_RECORD[records.Forecast]
-_index(forecasts, "forecasts_by_market", "market", "id")
+_index(forecasts, "forecasts_by_market", "market", "time_ms", "id")
 
 operator_actions = OF_RECORD[records.OperatorAction]
 _index(operator_actions, "operator_actions_by_time", "time_ms", "id")
 
 balances = OF_RECORD[records.Balance]
 market_stats = OF_RECORD[records.Stats]
+
+# A market's depth messages, many to a row.
+past_books = Table(
+    "past_books",
+    metadata,
+    Column("market", Text, primary_key=True),
+    Column("first_seq", Number, primary_key=True, autoincrement=False),
+    Column("first_ms", Number, nullable=False),
+    Column("whole_book", Text),  # In some rows: JSON [bids, asks], as the first message left them.
+    Column("messages", Text, nullable=False),  # A JSON list of [seq, time in ms, bids, asks].
+    Index("past_books_by_time", "market", "first_ms", "first_seq"),
+)
+_index(past_books, "whole_books", "market", "first_seq", where="whole_book IS NOT NULL")
+
+# For each finished block of a table's ids, the span of its rows' times.
+block_times = Table(
+    "block_times",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("block", Number, primary_key=True, autoincrement=False),
+    Column("earliest_ms", Number, nullable=False),
+    Column("latest_ms", Number, nullable=False),
+)
+
+# And for each finished block of postings, what it added to each account's cash.
+block_cash = Table(
+    "block_cash",
+    metadata,
+    Column("user_id", Text, primary_key=True),
+    Column("block", Number, primary_key=True, autoincrement=False),
+    Column("amount", Number, nullable=False),
+)
 
 # How far each writing step has got in the journal, with the exchange's totals at that entry.
 cursors = Table(

@@ -4,9 +4,6 @@ import gc
 import logging
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from copy import copy
-from functools import partial
 from typing import Any
 
 import msgspec
@@ -16,17 +13,16 @@ from engine.errors import Refusal
 from engine.exchange import Exchange, Result
 from engine.public import replies
 from engine.public.replies import Reply
-from engine.rules.orders import CancelAll, CreateOrder
+from engine.rules.orders import CreateOrder
 from engine.rules.timers import RunTimers, Tick
 from persistence.clock import TOLERANCE_MS
 from persistence.operations import recovery
-from persistence.reads import holders
 from persistence.redis import dead_letters, disconnects, inbox, journal, prefetch, user_views
 from persistence.redis.lease import Lease
 from persistence.redis.prefetch import Found, Lookups
 from persistence.redis.redis_server import Write
 from persistence.store import Store
-from tasks.matching.errands import Errands
+from tasks.matching.recall import Recall
 from tasks.monitoring import measures
 from tasks.transport.envelope import Admitted, Envelope, replies_key
 
@@ -36,8 +32,6 @@ SENDER_MEMORY_MS = 60_000
 TASK_MEMORY_MS = 3_600_000
 # After a fault that no one command can be blamed for, each is checked by itself for so long.
 SEEK_S = 60
-# How long trading may wait for SQL to give a settled question's holders.
-HOLDERS_S, HOLDERS_S_PER_TRADE, LONGEST_HOLDERS_S = 1.0, 0.0002, 30
 
 log = logging.getLogger(__name__)
 _to_json = msgspec.json.Encoder().encode
@@ -64,7 +58,7 @@ class Matcher:
         self._store = store
         self._lease = lease
         self._lookups = Lookups(store.redis)
-        self._errands = Errands("the holders cannot be read")
+        self._recall = Recall(store)
         self._exchange = Exchange()
         # Memory is the state at this entry, as this token wrote it, unless it is half changed.
         self._head = 0
@@ -86,8 +80,10 @@ class Matcher:
         started = time.monotonic()
         self._half_changed, self._exchange = True, Exchange()
         gc.collect()  # The old books and their questions refer to each other.
-        self._head, stored = recovery.recover(self._store)
+        self._head, stored, ended = recovery.recover(self._store)
         self._exchange = Exchange(stored, self._store.settings.max_open_orders)
+        for order in ended:
+            self._exchange.state.ended.add(order)
         self._exchange.state.effort.is_limited = bool(self._store.settings.rate_limit)
         self._writer, self._half_changed = progress.writer, False
         self._dead_letter_ids, self.must_reload = [], False
@@ -206,9 +202,7 @@ class Matcher:
                 commands.append((command, None))
             else:
                 writes.append(disconnects.removal([watch := lapsed.pop()]))
-                commands.append(
-                    (CancelAll(disconnects.user_of(watch), reason="disconnected"), None)
-                )
+                commands.append((disconnects.cancel_of(watch.decode()), None))
             self._apply(commands[-1:], found)
             if self._is_seeking_culprit or not (lapsed or self._exchange.due_timers()):
                 self._commit(commands, [], _to_nobody, writes)
@@ -226,28 +220,19 @@ class Matcher:
             try:
                 answer = _screen(command, found, is_full, is_held) if must_screen else None
                 if command.is_correction and not answer:
-                    self._fetch_holders(command)
+                    self._recall.holders(self._exchange, command, self._head)
                 answer = answer or self._exchange.apply(command, operator)
-                if from_inbox and answer.type == "ERROR" and isinstance(command, CreateOrder):
-                    self._exchange.reject(command, answer.payload)
+                if answer.type == "ERROR":
+                    if from_inbox and isinstance(command, CreateOrder):
+                        self._exchange.reject(command, answer.payload)
+                    elif self._recall.ended_order(self._exchange, command, answer):
+                        answer = self._exchange.apply(command, operator)
                 if self._is_seeking_culprit:
                     self._exchange.check()
             except Exception as error:
                 raise EngineFailure(command) from error
             answers.append(answer)
         return answers
-
-    def _fetch_holders(self, command: Command) -> None:
-        """If they cannot be had, the engine refuses the command."""
-        if question := self._exchange.lacks_holders(command):
-            markets = [copy(book.market) for book in question.books]
-            read = partial(holders.settled_positions, self._store, markets, self._head)
-            trades = sum(book.stats.trade_count for book in question.books)
-            name = markets[0].id, markets[0].seq  # Each correction raises it.
-            limit_s = min(HOLDERS_S + trades * HOLDERS_S_PER_TRADE, LONGEST_HOLDERS_S)
-            with suppress(Refusal):
-                if (positions := self._errands.run(read, limit_s, name)) is not None:
-                    self._exchange.supply_holders(question, positions)
 
     def _commit(
         self,

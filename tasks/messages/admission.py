@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from engine.commands import Listing
 from engine.errors import Refusal, invalid
-from engine.rules.transfers import Transfer
 from persistence.accounts.cache import User
 from persistence.accounts.users import no_such_user
 from tasks.messages.catalog import MESSAGES, Access, Message
@@ -60,7 +59,7 @@ def admit(
     """The command for a message that the caller is authorized to send, if its data is valid."""
     fields, kind = load(message.schema, data), message.command
     if issubclass(kind, Listing):
-        fields["reader"] = caller.name if caller else f"address {address}"
+        fields["reader"] = reader_of(caller, address)
     if caller is None:
         return kind(**fields), None
 
@@ -73,7 +72,12 @@ def admit(
         return command, None
     require_writer(caller)
     is_own = caller.user_id is not None and fields.get("user_id") == caller.user_id
-    return command, None if is_own and not isinstance(command, Transfer) else caller.name
+    return command, None if is_own and message.access != "operator" else caller.name
+
+
+def reader_of(caller: Caller | None, address: str) -> str:
+    """Whom the effort of a long answer is charged to."""
+    return caller.name if caller else f"address {address}"
 
 
 def require(caller: Caller | None, access: Access, members_only: bool = True) -> None:

@@ -11,6 +11,7 @@ from engine.rules import (
     creation,
     editing,
     markets,
+    order_groups,
     orders,
     previews,
     queries,
@@ -39,15 +40,25 @@ MESSAGES = {
     message.command.name(): message
     for message in (
         Message(orders.CreateOrder, schemas.CreateOrder, "user"),
-        Message(orders.CancelOrder, schemas.CancelOrder, "user"),
+        Message(orders.CancelOrder, schemas.OneOrder, "user"),
         Message(orders.AmendOrder, schemas.AmendOrder, "user"),
-        Message(orders.CancelAll, schemas.ForUserInMarket, "user"),
+        Message(orders.CancelAll, schemas.OrderFilter, "user"),
+        Message(queries.GetQueuePlace, schemas.OneOrder, "user"),
+        Message(order_groups.CreateOrderGroup, schemas.CreateOrderGroup, "user"),
+        Message(order_groups.ResetOrderGroup, schemas.ForGroup, "user"),
+        Message(order_groups.DeleteOrderGroup, schemas.ForGroup, "user"),
+        Message(order_groups.GetOrderGroup, schemas.ForGroup, "user"),
+        Message(order_groups.GetOrderGroups, schemas.ForUser, "user"),
         Message(conversion.Convert, questions.Convert, "user"),
-        Message(queries.GetOpenOrders, schemas.ForUserInMarket, "user"),
+        Message(queries.GetOpenOrders, schemas.OrderFilter, "user"),
         Message(queries.GetAccount, schemas.ForUser, "user"),
         Message(queries.GetDepth, schemas.GetDepth, "public"),
         Message(queries.GetMarket, schemas.ForMarket, "public"),
         Message(queries.GetEvent, questions.ForEvent, "public"),
+        Message(markets.GetExchangeStatus, schemas.Nothing, "public"),
+        Message(markets.PauseExchange, schemas.Nothing, "operator"),
+        Message(markets.ResumeExchange, schemas.Nothing, "operator"),
+        Message(transfers.FreezeWithdrawals, schemas.FreezeWithdrawals, "operator"),
         Message(transfers.OnRamp, schemas.Transfer, "operator"),
         Message(transfers.OffRamp, schemas.Transfer, "operator"),
         Message(queries.GetFees, schemas.Nothing, "operator"),
@@ -74,7 +85,7 @@ MESSAGES = {
     )
 }
 MESSAGES["WITHDRAW_FEES"] = Message(
-    transfers.OffRamp, schemas.CashOnce, "operator", {"user_id": FEE_ACCOUNT}
+    transfers.OffRamp, schemas.FeeTransfer, "operator", {"user_id": FEE_ACCOUNT}
 )
 if _unknown := {message.command for message in MESSAGES.values()}.difference(COMMANDS):
     raise TypeError(f"{_unknown} must be in engine.rules, with a tag in capitals")

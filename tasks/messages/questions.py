@@ -56,6 +56,7 @@ class Terms(Texts):
     opens_ms = Moment(data_key="opensAt")
     closes_ms = Moment(data_key="closesAt")
     subsidy = Money(money.MAX_CASH, about="Cash for a house, and the most that it can lose.")
+    max_exposure = Money(money.MAX_CASH, about="The most that one user may stake.")
 
 
 class CreateMarket(Terms, ForMarket):
@@ -88,6 +89,7 @@ class Edit(Texts):
     title = title()
     opens_ms = Moment(data_key="opensAt", allow_none=True, about="null opens the market now.")
     closes_ms = Moment(data_key="closesAt", allow_none=True, about="null removes the time.")
+    max_exposure = Money(money.MAX_CASH, allow_none=True, about="null removes the limit.")
     revision = Whole(0, 2**53, about="Refuse the edit if this is no longer the revision.")
 
 

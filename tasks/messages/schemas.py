@@ -7,7 +7,18 @@ from typing import Any, get_args
 
 from engine import money, records
 from engine.errors import invalid
-from tasks.messages.fields import Choice, Flag, MarketId, Moment, Money, Token, UserId, Whole
+from tasks.messages.fields import (
+    Choice,
+    Fixed,
+    Flag,
+    MarketId,
+    Moment,
+    Money,
+    Text,
+    Token,
+    UserId,
+    Whole,
+)
 from tasks.messages.parsing import Schema
 
 MAX_PAGE = 1000
@@ -37,6 +48,10 @@ class ForUserInMarket(ForUser):
     market = MarketId(about="Only this market.")
 
 
+class OrderFilter(ForUserInMarket):
+    group = MarketId(about="Only this order group.")
+
+
 class ForMarket(Schema):
     market = MarketId(required=True)
 
@@ -54,6 +69,8 @@ class CreateOrder(ForUser, ForMarket):
     expires_ms = Moment(data_key="expiresAt", about="When the resting order ends.")
     deadline_ms = Moment(data_key="deadline", about="Refuse the order if it arrives after this.")
     client_order_id = Token(about="Makes a retry safe: the same id and content run once.")
+    group = MarketId(about="One of your order groups.")
+    cancel_on_pause = Flag(about="End the order when its market pauses.")
 
     def check(self, fields: dict[str, Any]) -> None:
         is_market = fields.get("type") == "market"
@@ -69,7 +86,7 @@ class CreateOrder(ForUser, ForMarket):
             raise invalid("postOnly", "applies only to a gtc limit order")
 
 
-class CancelOrder(ForUserInMarket):
+class OneOrder(ForUserInMarket):
     order_id = Token()
     client_order_id = Token(about="Names the order, in place of orderId.")
 
@@ -78,7 +95,7 @@ class CancelOrder(ForUserInMarket):
             raise invalid("orderId", "or clientOrderId is required, and not both")
 
 
-class AmendOrder(CancelOrder):
+class AmendOrder(OneOrder):
     price = price()
     quantity = quantity(about="The new total, including what has filled.")
 
@@ -88,13 +105,31 @@ class AmendOrder(CancelOrder):
             raise invalid("price", "or quantity is required")
 
 
+class ForGroup(ForUser):
+    group = MarketId(required=True)
+
+
+class CreateOrderGroup(ForGroup):
+    contracts_limit = Whole(1, 2**53, about="Fills in the window that trip it; none unless given.")
+    window_ms = Fixed(100, 86_400_000, 3, 3, data_key="windowSeconds", about="15 unless given.")
+
+
 class CashOnce(Schema):
     amount = Money(money.MAX_CASH, required=True)
     txn_id = Token(required=True, about="Moves money once, however often it is sent.")
 
 
-class Transfer(CashOnce):
+class FeeTransfer(CashOnce):
+    memo = Text(200, about="Shown on the statement.")
+
+
+class Transfer(FeeTransfer):
     user_id = UserId(required=True)
+
+
+class FreezeWithdrawals(Schema):
+    user_id = UserId(required=True)
+    frozen = Flag(required=True)
 
 
 class GetDepth(ForMarket):

@@ -37,7 +37,7 @@ class RawReply(msgspec.Struct, gc=False):
         """The payload, or the refusal that it describes."""
         if self.type == "ERROR":
             found = msgspec.json.decode(self.payload, type=Error)
-            raise Refusal(found.code, found.message, found.fields)
+            raise Refusal(found.code, found.message, found.fields, found.order)
         return self.payload
 
 

@@ -39,6 +39,20 @@ ROUTES = {
     "GET /v1/orders": (OWNER_READS, OWNER),
     "GET /v1/orders/{orderId}": ((401, 404, 0, 0, 0, 0), {}),
     "GET /v1/fills": (OWNER_READS, OWNER),
+    "GET /v1/orders/{orderId}/queue": (OWNER_READS, OWNER),
+    "POST /v1/order-groups": (OWNER_WRITES, OWNER | {"group": "{new}"}),
+    "GET /v1/order-groups": (OWNER_READS, OWNER),
+    "GET /v1/order-groups/{group}": (OWNER_READS, OWNER),
+    "POST /v1/order-groups/{group}/reset": (OWNER_WRITES, OWNER),
+    "DELETE /v1/order-groups/{group}": (OWNER_WRITES, OWNER),
+    "GET /v1/markets/{market}/depth-changes": (ANYONE, {}),
+    "GET /v1/markets/{market}/chances": (ANYONE, {}),
+    "GET /v1/ledger": (OPERATOR_READS, {}),
+    "GET /v1/balances": (OPERATOR_READS, {}),
+    "PUT /v1/users/{userId}/withdrawals": (OPERATOR_WRITES, {"frozen": True}),
+    "GET /v1/exchange/status": (ANYONE, {}),
+    "POST /v1/exchange/pause": (OPERATOR_WRITES, {}),
+    "POST /v1/exchange/resume": (OPERATOR_WRITES, {}),
     "GET /v1/markets": (ANYONE, {}),
     "GET /v1/markets/{market}": (ANYONE, {}),
     "GET /v1/markets/{market}/depth": (ANYONE, {}),
@@ -166,6 +180,7 @@ def test_a_route_serves_only_those_it_should(exchange, outsiders, route):
     makers = {
         "orderId": partial(owner.order, market, "yes", 1, 1),
         "keyId": partial(owner.post, "/v1/keys"),
+        "group": partial(owner.post, "/v1/order-groups", {"group": "mine"}),
         "invitationId": invite,
         "token": invite,
         "commentId": partial(owner.post, f"{question}/comments", {"text": "Hm"}),
@@ -194,4 +209,5 @@ def test_a_route_serves_only_those_it_should(exchange, outsiders, route):
 
     callers = (exchange.nobody, other, reader, watcher, owner, exchange.operator)
     statuses = [0 if status in (200, 201) else status for status in map(attempt, callers)]
+    ok(exchange.operator.post("/v1/exchange/resume"))
     assert dict(zip(CALLERS, statuses, strict=True)) == dict(zip(CALLERS, expected, strict=True))

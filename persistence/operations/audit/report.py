@@ -18,6 +18,7 @@ class Report:
     open_orders: int = 0
     users_compared_live: int = 0
     live_skipped_because: str | None = None
+    totals: dict[str, int] = field(default_factory=dict)  # The exchange's cash, by the recount.
     faults: list[str] = field(default_factory=list)
 
     def compare(self, what: str, source: str, name: str, found: object, expected: object) -> None:

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
 
+from msgspec.structs import replace
 from sqlalchemy import Connection, func, select
 
 from engine.money import cash_text
 from engine.question import house_account
-from engine.records import Balance, Changes, Movement, Position, Trade
+from engine.records import FEE_ACCOUNT, Balance, Changes, Movement, Position, Trade, is_user
 from persistence.operations.audit.recount import Holding, Recount
 from persistence.operations.audit.report import Report
 from persistence.sql import bulk, tables
@@ -42,7 +43,7 @@ def _check_balances(report: Report, stored: Changes, recount: Recount) -> None:
     balances = {balance.user_id: balance for balance in stored.balances}
     for user_id in sorted({*balances, *recount.cash, *recount.locked}):
         row, locked = balances.get(user_id) or Balance(user_id), recount.locked[user_id]
-        expected = Balance(user_id, recount.cash[user_id] - locked, locked, row.seq, row.suspended)
+        expected = replace(row, available=recount.cash[user_id] - locked, locked=locked)
         report.compare_rows(f"User {user_id}", "SQL", row, expected)
         if expected.available < -(0 if locked else recount.taken_back[user_id]):
             report.faults.append(f"User {user_id}: overdrawn by {cash_text(-expected.available)}")
@@ -97,6 +98,22 @@ def _check_markets(report: Report, stored: Changes, recount: Recount) -> None:
             report.faults.append(f"Event {event.id}: what it owes depends on which outcome wins")
         backing += max(owed, default=0)
     report.compare("Totals", "SQL", "cash", cash + backing, recount.deposited - recount.withdrawn)
+    report.totals = _totals(recount, backing)
+
+
+def _totals(recount: Recount, backing: int) -> dict[str, int]:
+    """The first two, less the third, come to the sum of the rest."""
+    deposits = sum(cash for account, cash in recount.deposits.items() if is_user(account))
+    users = sum(cash for account, cash in recount.cash.items() if is_user(account))
+    return {
+        "deposits": deposits,
+        "subsidies": recount.deposited - deposits,
+        "withdrawals": recount.withdrawn,
+        "users' cash": users,
+        "fees": recount.cash[FEE_ACCOUNT],
+        "houses' cash": recount.cash.total() - users - recount.cash[FEE_ACCOUNT],
+        "backing contracts": backing,
+    }
 
 
 def _check_houses(report: Report, recount: Recount) -> None:

@@ -105,6 +105,23 @@ def test_closing_cancels_orders_only_if_that_was_asked_for(exchange):
     assert leaves.items("/v1/orders")[0]["reason"] == "disconnected"
 
 
+def test_a_connection_that_names_a_group_cancels_only_that(exchange, market, alice):
+    for group, price in (("first", 1), ("second", 2)):
+        ok(alice.post("/v1/order-groups", {"group": group}))
+        ok(alice.order(market, "yes", price, 1, group=group))
+    with socket_to(exchange) as socket:
+        misspelt = socket.ask(method="auth", key=alice.key, cancelOnDisconnect="First")[1]
+        assert misspelt["message"].endswith("did you mean first?")
+    with socket_to(exchange, alice, cancelOnDisconnect="second") as stays:
+        stays.subscribe("user")
+        assert [each["group"] for each in stays.data("user")["groups"]] == ["first", "second"]
+        with socket_to(exchange, alice, cancelOnDisconnect="first"):
+            pass
+        (ended,) = stays.data("user")["orders"]
+        assert (ended["group"], ended["reason"]) == ("first", "disconnected")
+        assert exchange.depth(market) == ([["2.0", "1"]], [])
+
+
 def test_members_only_and_rate_limits_hold_for_streams(new_exchange):
     exchange = new_exchange(processes=("web", "matcher"), MEMBERS_ONLY=1, RATE_LIMIT=5)
     market, user = exchange.market(), exchange.user()

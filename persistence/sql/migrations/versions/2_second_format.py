@@ -17,6 +17,8 @@ def upgrade() -> None:
     _questions()
     _people()
     _tournaments()
+    _risk()
+    _records()
 
 
 def _required(name: str, kind: Any, default: str | None = None) -> sa.Column[Any]:
@@ -177,7 +179,7 @@ def _tournaments() -> None:
         _required("is_open", sa.Boolean),
         sa.Column("id", Number, primary_key=True),
     )
-    op.create_index("forecasts_by_market", "forecasts", ["market", "id"])
+    op.create_index("forecasts_by_market", "forecasts", ["market", "time_ms", "id"])
     op.create_table("calibration", *_texts("market", "bands"), sa.PrimaryKeyConstraint("market"))
     op.create_table(
         "standings",
@@ -202,3 +204,63 @@ def _tournaments() -> None:
         sa.Column("chance", Number),
         sa.Column("closes_ms", Number),
     )
+
+
+def _flag(name: str) -> sa.Column[Any]:
+    return sa.Column(name, sa.Boolean, nullable=False, server_default=sa.false())
+
+
+def _key_number(name: str) -> sa.Column[Any]:
+    return sa.Column(name, Number, nullable=False, autoincrement=False)
+
+
+def _risk() -> None:
+    """Order groups, limits on exposure, frozen withdrawals and the exchange's pause."""
+    _add("orders", sa.Column("group", sa.Text), _flag("cancel_on_pause"))
+    _add("markets", sa.Column("max_exposure", Number), _flag("paused_with_exchange"))
+    _add("balances", _flag("withdrawals_frozen"))
+    op.create_table(
+        "order_groups",
+        *_texts("user_id", "name"),
+        sa.Column("contracts_limit", Number),
+        _required("window_ms", Number),
+        _required("fills", sa.Text),
+        sa.Column("tripped_ms", Number),
+        _required("deleted", sa.Boolean),
+        sa.PrimaryKeyConstraint("user_id", "name"),
+    )
+    op.create_table(
+        "exchange_pause",
+        _key_number("id"),
+        sa.Column("since_ms", Number),
+        sa.PrimaryKeyConstraint("id"),
+    )
+
+
+def _records() -> None:
+    """Past books, memos, and what finds a period or a past balance."""
+    _add("movements", sa.Column("memo", sa.Text))
+    _add("market_stats", sa.Column("whole_book_seq", Number))
+    key = "market", "first_seq"
+    op.create_table(
+        "past_books",
+        *_texts("market"),
+        _key_number("first_seq"),
+        _required("first_ms", Number),
+        sa.Column("whole_book", sa.Text),
+        *_texts("messages"),
+        sa.PrimaryKeyConstraint(*key),
+    )
+    op.create_index("past_books_by_time", "past_books", ["market", "first_ms", "first_seq"])
+    _partial_index("whole_books", "past_books", *key, where="whole_book IS NOT NULL")
+    for name, first, *amounts in (
+        ("block_times", "source", "earliest_ms", "latest_ms"),
+        ("block_cash", "user_id", "amount"),
+    ):
+        op.create_table(
+            name,
+            *_texts(first),
+            _key_number("block"),
+            *(_required(amount, Number) for amount in amounts),
+            sa.PrimaryKeyConstraint(first, "block"),
+        )
