@@ -25,7 +25,7 @@ class Source(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.ids.table.name
+        return str(self.ids.table.name)
 
 
 ORDERS = Source(tables.orders.c.id, tables.orders.c.created_ms)

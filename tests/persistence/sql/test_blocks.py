@@ -93,45 +93,12 @@ def test_periods_and_balances_equal_plain_sums(migrated, monkeypatch):
 
 
 def test_sums_may_pass_64_bits_on_their_way(migrated):
-    def round_trip(number):
-        yield Trade(
-            number,
-            "m",
-            1,
-            1,
-            1,
-            1,
-            "ann",
-            "yes",
-            "buy",
-            MAX_CASH,
-            2,
-            "bob",
-            "yes",
-            "sell",
-            MAX_CASH,
-            0,
-        )
-        yield Trade(
-            number + 1,
-            "m",
-            1,
-            1,
-            1,
-            1,
-            "bob",
-            "yes",
-            "buy",
-            MAX_CASH,
-            2,
-            "ann",
-            "yes",
-            "sell",
-            MAX_CASH - 1,
-            0,
-        )
+    def sale(number, buyer, seller, price):
+        parts = 1, buyer, "yes", "buy", price, 2, seller, "yes", "sell", price
+        return Trade(number, "m", 1, price, 1, *parts, 0)
 
-    rows = [row for number in range(1, 200, 2) for row in round_trip(number)]
+    rows = [sale(number, "ann", "bob", MAX_CASH) for number in range(1, 200, 2)]
+    rows += [sale(number, "bob", "ann", MAX_CASH - 1) for number in range(2, 201, 2)]
     with migrated.writing() as connection:
         store_in(connection, rows)
         assert blocks.cash_before(connection, ["ann"], 201) == {"ann": -100}
