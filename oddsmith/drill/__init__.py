@@ -4,8 +4,9 @@ import random
 from collections.abc import Callable
 
 from oddsmith.drill.faults import Saboteur
+from oddsmith.drill.findings import Verdict
 from oddsmith.drill.traffic import Traffic
-from oddsmith.drill.verdict import Verdict, judge
+from oddsmith.drill.verdict import judge
 from oddsmith.local import small_disk
 from oddsmith.local.scratch import DatabaseKind, ScratchExchange
 from persistence.clock import wall_ms

@@ -1,4 +1,4 @@
-"""The drill's operator, who makes questions, settles them wrongly, and puts them right."""
+"""The drill's operator, who makes questions, settles them wrongly, corrects them, and pauses."""
 
 from decimal import Decimal
 
@@ -6,6 +6,9 @@ from oddsmith.drill.participant import Json, Participant
 
 ROUND_S = 0.3
 STAKE = 100
+MAX_EXPOSURE = 150
+PAUSE_EVERY_ROUNDS = 4
+PAUSE_S = 0.1
 
 
 class Organiser(Participant):
@@ -15,11 +18,19 @@ class Organiser(Participant):
         super().prepare()
         self._open("steady", outcomes=1, subsidy=None)
         self._open("cup", outcomes=3, subsidy=2000)
+        for name, outcomes in (("capped", 1), ("capped-cup", 3)):
+            self._floor.capped[name] = self._create(
+                name, outcomes, subsidy=500, maxExposure=MAX_EXPOSURE
+            )
+        self._rounds = 0
         self._passing = self._open_another()
         self._settled: list[tuple[str, list[str]]] = []
 
     def _act(self) -> None:
         self._floor.stopping.wait(ROUND_S)
+        self._rounds += 1
+        if self._rounds % PAUSE_EVERY_ROUNDS == 0:
+            self._pause_exchange()
         self._subsidize("cup")
         ending, self._passing = self._passing, self._open_another()
         path, markets = self._path(ending), self._floor.questions[ending]
@@ -33,6 +44,11 @@ class Organiser(Participant):
             path, markets = self._rng.choice(self._settled)
             self._rule(f"{path}/correct", markets)
 
+    def _pause_exchange(self) -> None:
+        self._operate("/v1/exchange/pause")
+        self._floor.stopping.wait(PAUSE_S)
+        self._operate("/v1/exchange/resume")
+
     def _open_another(self) -> str:
         name, rng = self._new_id(), self._rng
         self._open(name, rng.choice((1, 1, 2, 5)), rng.choice((None, 100, 1000)))
@@ -42,14 +58,18 @@ class Organiser(Participant):
         return name
 
     def _open(self, name: str, outcomes: int, subsidy: int | None) -> None:
-        terms: Json = {"title": name, "feeRate": "0.07", "subsidy": subsidy}
+        markets = self._create(name, outcomes, subsidy=subsidy)
+        self._floor.questions = self._floor.questions | {name: markets}
+
+    def _create(self, name: str, outcomes: int, **terms: object) -> list[str]:
+        terms |= {"title": name, "feeRate": "0.07"}
         markets = [f"{name}.{number}" for number in range(outcomes)] if outcomes > 1 else [name]
         if outcomes > 1:
             terms |= {"event": name, "outcomes": [{"market": m, "title": m} for m in markets]}
         else:
             terms |= {"market": name}
         self._insist("POST", "/v1/events" if outcomes > 1 else "/v1/markets", terms, True)
-        self._floor.questions = self._floor.questions | {name: markets}
+        return markets
 
     def _subsidize(self, name: str) -> None:
         subsidy = {"amount": 10, "txnId": self._new_id()}

@@ -4,6 +4,7 @@ import itertools
 import random
 import threading
 import time
+from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +14,18 @@ import httpx
 PATIENCE_S = 90
 
 Json = dict[str, Any]
+
+
+@dataclass
+class Round:
+    """An order group from when it was made or reset, until it was found tripped or given up."""
+
+    group: str
+    limit: int
+    window_ms: int
+    tags: list[str] = field(default_factory=list)  # Of the orders sent in it.
+    cancelled_ids: list[int] = field(default_factory=list)  # By cancelling the group.
+    has_tripped: bool = False
 
 
 @dataclass
@@ -29,6 +42,8 @@ class Notebook:
     conversions: dict[str, Json] = field(default_factory=dict)
     subsidies: dict[str, int] = field(default_factory=dict)
     results: dict[str, Json] = field(default_factory=dict)  # Each market as it was last shown.
+    rounds: list[Round] = field(default_factory=list)
+    exercised: Counter[str] = field(default_factory=Counter)
     faults: list[str] = field(default_factory=list)
 
 
@@ -40,6 +55,8 @@ class Floor:
     operator_key: str
     # The open questions, each with its markets. An event has several.
     questions: dict[str, list[str]] = field(default_factory=dict)
+    # Those with a `maxExposure`, in which only the quoters trade.
+    capped: dict[str, list[str]] = field(default_factory=dict)
     stopping: threading.Event = field(default_factory=threading.Event)
 
 

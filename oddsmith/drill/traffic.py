@@ -1,16 +1,14 @@
-"""The drill's traffic: traders who use every way of placing an order, and their organiser."""
+"""The drill's traffic: traders, two bots that limit their risk, and their organiser."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from engine.public.replies import moment
 from oddsmith.drill.organiser import Organiser
-from oddsmith.drill.participant import Floor, Json, Participant
+from oddsmith.drill.participant import Floor, Participant
+from oddsmith.drill.quoter import Quoter
+from oddsmith.drill.trader import Trader
 from oddsmith.local.scratch import ScratchExchange
-
-# An order with no clientOrderId is known by its expiry: this time plus its number, in ms.
-FAR_FUTURE_MS = 4_000_000_000_000
 
 
 class Traffic:
@@ -18,7 +16,8 @@ class Traffic:
         floor = self._floor = Floor((exchange.url(), exchange.url("web.2")), exchange.operator_key)
         self._clients: list[Participant] = [
             Organiser(floor, "organiser", str(seed)),
-            *(_Trader(floor, f"user{n}", f"{seed} {n}") for n in range(clients)),
+            *(Trader(floor, f"user{n}", f"{seed} {n}") for n in range(clients)),
+            *(Quoter(floor, side, f"{seed} {side}") for side in ("yes", "no")),
         ]
         self.books = [client.book for client in self._clients]
 
@@ -37,98 +36,3 @@ class Traffic:
                 self._floor.stopping.set()
                 for run in runs:
                     run.result()
-
-
-class _Trader(Participant):
-    _last: tuple[Json, Json] | None = None
-
-    def prepare(self) -> None:
-        super().prepare()
-        self._move_cash("/v1/deposits", 1_000_000)
-
-    def _act(self) -> None:
-        weights = {
-            self._place: 40, self._place_without_id: 20, self._place_batch: 8, self._initiate: 12,
-            self._cancel: 12, self._resend: 5, self._transfer: 3, self._convert: 5,
-        }  # fmt: skip
-        self._rng.choices(list(weights), list(weights.values()))[0]()
-
-    def _order(self, **fields: object) -> Json:
-        rng = self._rng
-        markets, side = rng.choice(list(self._floor.questions.values())), rng.choice(("yes", "no"))
-        yes_ticks = 100 // max(len(markets), 2)
-        return {
-            "market": rng.choice(markets),
-            "side": side,
-            "action": "sell" if rng.random() < 0.2 else "buy",
-            "price": ((yes_ticks if side == "yes" else 100 - yes_ticks) + rng.randint(-3, 4)) / 10,
-            "quantity": rng.randint(1, 20),
-            **fields,
-        }
-
-    def _place(self) -> None:
-        order = self._order(clientOrderId=self._new_id())
-        response = self._insist("POST", "/v1/orders", order)
-        self._note(order["clientOrderId"], response.json())
-        if response.is_success:
-            self._last = order, response.json()
-
-    def _place_without_id(self) -> None:
-        tag = FAR_FUTURE_MS + next(self._numbers)
-        response = self._send("POST", "/v1/orders", self._order(expiresAt=moment(tag).isoformat()))
-        if response is None or response.status_code == 504:
-            self.book.in_doubt.append(tag)
-        else:
-            self._note(tag, response.json())
-
-    def _place_batch(self) -> None:
-        orders = [self._order(clientOrderId=self._new_id()) for _ in range(10)]
-        batch = [{"type": "CREATE_ORDER", "data": order} for order in orders]
-        answers = self._insist("POST", "/v1/batch", batch).json()
-        for order, answer in zip(orders, answers, strict=True):
-            # An earlier try may have run it, and UNAVAILABLE speaks only of this one.
-            if answer["payload"].get("code") != "UNAVAILABLE":
-                self._note(order["clientOrderId"], answer["payload"])
-
-    def _note(self, tag: str | int, answer: Json) -> None:
-        if "orderId" in answer:
-            self.book.placed[tag] = answer
-        else:
-            self.book.refused.append(tag)
-
-    def _initiate(self) -> None:
-        order, tag = self._order(), self._new_id()
-        body = {
-            "event_id": order["market"],
-            "l1_expected_price": order["price"],
-            "l1_order_quantity": order["quantity"],
-            "offer_type": order["side"],
-            "clientOrderId": tag,
-        }
-        self._insist("POST", "/order/initiate", body).raise_for_status()
-        self.book.initiated.append(tag)
-
-    def _cancel(self) -> None:
-        if self._last:
-            response = self._insist("DELETE", f"/v1/orders/{self._last[1]['orderId']}")
-            if response.is_success:
-                self.book.cancelled.append(response.json())
-
-    def _resend(self) -> None:
-        if self._last:
-            order, first = self._last
-            again = self._insist("POST", "/v1/orders", order).json()
-            if again != first | {"duplicate": True}:
-                self.book.faults.append(f"Sent again, {first} was answered {again}")
-
-    def _transfer(self) -> None:
-        self._move_cash(self._rng.choice(("/v1/deposits", "/v1/withdrawals")), 100)
-
-    def _convert(self) -> None:
-        rng, tag = self._rng, self._new_id()
-        event, markets = rng.choice([q for q in self._floor.questions.items() if len(q[1]) > 1])
-        given = rng.sample(markets, rng.randrange(1, len(markets)))
-        body = {"markets": given, "quantity": rng.randint(1, 5), "clientOrderId": tag}
-        self.book.conversions[tag] = self._insist(
-            "POST", f"/v1/events/{event}/convert", body
-        ).json()

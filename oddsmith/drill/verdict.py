@@ -1,19 +1,18 @@
 """After a drill: does the database hold just what the clients were told?"""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections import defaultdict
 
 import msgspec
-from sqlalchemy import select
 
 from engine.money import UNIT, cash_text
 from engine.public import listings, replies
-from engine.records import HOUSE_ORDER_ID, Market, Movement, Order, Stats, Trade
+from engine.records import Stats
+from oddsmith.drill import risk_checks
+from oddsmith.drill.findings import Verdict
 from oddsmith.drill.participant import Notebook
+from oddsmith.drill.stored import Stored
 from persistence.clock import wall_ms
-from persistence.operations.audit.report import Report
 from persistence.redis import dead_letters
-from persistence.sql import bulk, tables
 from persistence.store import Store
 from tasks.monitoring.auditing import run_audit
 
@@ -21,65 +20,26 @@ from tasks.monitoring.auditing import run_audit
 CLOCK_SLACK_MS = 1000
 
 
-@dataclass
-class Verdict:
-    checked: Counter[str] = field(default_factory=Counter)
-    faults: list[str] = field(default_factory=list)
-    audit: Report | None = None
-
-    @property
-    def passed(self) -> bool:
-        return not self.faults and self.audit is not None and not self.audit.faults
-
-    def expect(self, what: str, holds: bool, fault: str) -> None:
-        self.checked[what] += 1
-        if not holds:
-            self.faults.append(fault)
-
-
-class _Stored:
-    def __init__(self, store: Store) -> None:
-        with store.database.reading() as sql:
-            self.orders = {row.id: row for row in bulk.read(sql, Order, select(tables.orders))}
-            self.markets = {row.id: row for row in bulk.read(sql, Market, select(tables.markets))}
-            self.movements = bulk.read(sql, Movement, select(tables.movements))
-            self.trades = bulk.read(sql, Trade, select(tables.trades).order_by("id"))
-        self.tagged: defaultdict[tuple[str, object], list[int]] = defaultdict(list)
-        for order in self.orders.values():
-            self.tagged[order.user_id, order.client_order_id or order.expires_ms].append(order.id)
-        self.taken: defaultdict[int, list[object]] = defaultdict(list)
-        self.taken_by_house: defaultdict[int, list[object]] = defaultdict(list)
-        for trade in self.trades:
-            self.taken[trade.taker_order_id].append(msgspec.to_builtins(replies.order_fill(trade)))
-            if trade.taker_order_id == HOUSE_ORDER_ID:
-                fill = msgspec.to_builtins(replies.makers_fill(trade))
-                self.taken_by_house[trade.maker_order_id].append(fill)
-        self.with_id: defaultdict[str | None, list[Movement]] = defaultdict(list)
-        for movement in self.movements:
-            self.with_id[movement.txn_id].append(movement)
-
-    def has_fills(self, order_id: int, told: list[object]) -> bool:
-        """A reply has all that the order took, and then what the house at once took of the rest."""
-        taken = self.taken[order_id]
-        return told == [*taken, *self.taken_by_house[order_id]][: max(len(told), len(taken))]
-
-
 def judge(store: Store, books: list[Notebook], started_ms: int) -> Verdict:
     verdict = Verdict(audit=run_audit(store))
     if verdict.audit and verdict.audit.users_compared_live < verdict.audit.users:
         verdict.faults.append("The audit could not compare every account with the matcher")
     verdict.faults += [f"Dead letter: {letter}" for letter in dead_letters.read_all(store.redis)]
-    stored = _Stored(store)
+    stored = Stored(store)
     for book in books:
         verdict.faults += book.faults
+        verdict.exercised.update(book.exercised)
         _check_orders(verdict, book, stored)
         _check_money(verdict, book, stored)
         _check_results(verdict, book, stored)
+        risk_checks.check_groups(verdict, book, stored)
+    risk_checks.check_exposure(verdict, stored)
+    risk_checks.check_pauses(verdict, stored)
     _check_times(verdict, stored, range(started_ms - CLOCK_SLACK_MS, wall_ms() + CLOCK_SLACK_MS))
     return verdict
 
 
-def _check_times(verdict: Verdict, stored: _Stored, span_ms: range) -> None:
+def _check_times(verdict: Verdict, stored: Stored, span_ms: range) -> None:
     orders = stored.orders.values()
     times_ms = {
         "orders": [ms for order in orders for ms in {order.created_ms, order.updated_ms}],
@@ -95,7 +55,7 @@ def _check_times(verdict: Verdict, stored: _Stored, span_ms: range) -> None:
             )
 
 
-def _check_orders(verdict: Verdict, book: Notebook, stored: _Stored) -> None:
+def _check_orders(verdict: Verdict, book: Notebook, stored: Stored) -> None:
     def ids(tag: object) -> list[int]:
         return stored.tagged[book.user_id, tag]
 
@@ -119,7 +79,7 @@ def _check_orders(verdict: Verdict, book: Notebook, stored: _Stored) -> None:
         verdict.expect("cancels", holds, f"Cancel {reply} was acknowledged; stored: {found}")
 
 
-def _check_money(verdict: Verdict, book: Notebook, stored: _Stored) -> None:
+def _check_money(verdict: Verdict, book: Notebook, stored: Stored) -> None:
     moved: defaultdict[str, list[int]] = defaultdict(list)
     for row in stored.movements:
         if row.user_id == book.user_id and row.txn_id and row.kind != "conversion":
@@ -138,7 +98,7 @@ def _check_money(verdict: Verdict, book: Notebook, stored: _Stored) -> None:
         verdict.expect(what, holds, f"Conversion {tag} was told {reply}; stored: {paid}")
 
 
-def _check_results(verdict: Verdict, book: Notebook, stored: _Stored) -> None:
+def _check_results(verdict: Verdict, book: Notebook, stored: Stored) -> None:
     for name, told in book.results.items():
         row = stored.markets.get(name)
         shown = msgspec.to_builtins(listings.market(row, Stats(name))) if row else {}
