@@ -19,7 +19,11 @@ _COMMANDS = {
         "sell": "Sell contracts that you hold.",
         "cancel": "Cancel some or all of your open orders.",
         "convert": "Turn NO in some of an event's outcomes into cash, and YES in the rest.",
-        "book": "Show a market's order book, once or live.",
+        "book": "Show a market's order book, now, live or as it once stood.",
+        "queue": "Show how many contracts trade before one of your orders.",
+    },
+    ("Limit your risk", "groups"): {
+        "groups": "Make, list, reset and delete order groups.",
     },
     ("See your account", "account"): {
         "orders": "List your orders.",
@@ -39,15 +43,22 @@ _COMMANDS = {
         "calibration": "Compare settled markets' chances with their results.",
     },
     ("Run markets", "markets"): {
-        "markets": "List, create, import, subsidize, settle and correct markets.",
+        "markets": "List, create, import, subsidize, settle, correct and export markets.",
     },
     ("Run events", "events"): {
         "events": "The same for questions with several outcomes, of which one wins.",
+    },
+    ("Stop and start trading", "exchange"): {
+        "exchange": "Pause or resume every market at once.",
     },
     ("Look after users", "users"): {
         "users": "List, create, import and suspend users, and look after their keys.",
         "deposit": "Add to a user's cash.",
         "withdraw": "Take from a user's cash.",
+    },
+    ("Close the books", "accounting"): {
+        "ledger": "List or export every movement of cash in the exchange.",
+        "balances": "List or export everyone's cash, now or at a past moment.",
     },
     ("Tell other servers", "webhooks"): {
         "webhooks": "Add and remove webhooks, and look after their deliveries.",

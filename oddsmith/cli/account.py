@@ -1,5 +1,7 @@
 """A trader's orders, holdings and history."""
 
+from collections.abc import Iterable
+from datetime import datetime
 from decimal import Decimal
 from typing import Any, get_args
 
@@ -8,11 +10,12 @@ import msgspec
 
 from oddsmith.cli import output
 from oddsmith.cli.connection import connected
-from oddsmith.cli.options import list_form, market_option
+from oddsmith.cli.options import group_option, list_form, market_option
 from oddsmith.cli.output import spell
+from oddsmith.cli.periods import period_options
 from oddsmith.client import Client
 from oddsmith.client.errors import Temporary
-from oddsmith.client.models import Account, OrderStatus, Position
+from oddsmith.client.models import Account, Order, OrderStatus, Position
 from oddsmith.client.questions import MARKET
 
 
@@ -28,6 +31,8 @@ _ORDERS = {
     "Filled": "filled",
     "Status": "status",
     "Placed": "created_at",
+    "Group": "group",
+    "Reason": "reason",
 }
 _POSITIONS = {
     "Market": "market",
@@ -52,7 +57,7 @@ _FILLS = {
     "Order": "order_id",
     "Trade": "trade_id",
 }
-_STATEMENT = {
+STATEMENT = {
     "Time": "time",
     "Kind": "kind",
     "Amount": "amount",
@@ -61,26 +66,45 @@ _STATEMENT = {
     "Trade": "trade_id",
     "Transfer": "txn_id",
     "Event": "event",
+    "Action": "action",
+    "Side": "side",
+    "Price": "price",
+    "Balance after": "balance_after",
+    "Memo": "memo",
 }
+SPARE_IN_STATEMENT = ("Trade", "Transfer", "Event", "Action", "Quantity", "Memo", "Side", "Price")
 
 
 @click.command()
 @market_option
+@group_option
 @click.option(
     "--status",
     type=click.Choice([*get_args(OrderStatus), "all"], case_sensitive=False),
     default="open",
     show_default=True,
 )
+@period_options
 @list_form
 @connected(for_user=True)
-def orders(client: Client, market: str | None, status: Any, **form: Any) -> None:
-    """The newest come first."""
-    if status == "open":  # From the matcher, which answers even when the database is behind.
-        output.print_list(reversed(client.open_orders(market)), _ORDERS, **form)
+def orders(
+    client: Client,
+    market: str | None,
+    group: str | None,
+    status: Any,
+    start: datetime | None,
+    end: datetime | None,
+    **form: Any,
+) -> None:
+    """The newest come first. A period goes by when they were placed."""
+    found: Iterable[Order]
+    if status == "open" and not (start or end):
+        # From the matcher, which answers even when the database is behind.
+        found = reversed(client.open_orders(market, group=group))
     else:
-        found = client.orders(market, status=None if status == "all" else status)
-        output.print_list(found, _ORDERS, **form)
+        status = None if status == "all" else status
+        found = client.orders(market, status=status, group=group, start=start, end=end)
+    output.print_list(found, _ORDERS, spare=("Reason", "Group"), **form)
 
 
 @click.command()
@@ -98,6 +122,8 @@ def portfolio(client: Client, as_json: bool) -> None:
     click.echo(f"{spell(account.user_id)} has {cash}.")
     if account.available < 0:
         click.echo("A refund or a correction took it below zero: no buys or withdrawals until 0.")
+    if account.withdrawals_frozen:
+        click.echo("An operator has frozen its withdrawals.")
     if account.positions:
         output.print_table(account.positions, _POSITIONS)
     if settled:
@@ -121,14 +147,22 @@ def _settled_positions(client: Client, account: Account) -> list[Position] | Non
 @click.command()
 @click.argument("what", type=click.Choice(["trades", "statement"]), default="trades")
 @market_option
+@period_options
 @list_form
 @connected(for_user=True)
-def history(client: Client, what: str, market: str | None, **form: Any) -> None:
+def history(
+    client: Client,
+    what: str,
+    market: str | None,
+    start: datetime | None,
+    end: datetime | None,
+    **form: Any,
+) -> None:
     """The statement has every movement of your cash. The newest come first."""
     if what == "trades":
-        output.print_list(client.fills(market), _FILLS, **form)
+        output.print_list(client.fills(market, start=start, end=end), _FILLS, **form)
     else:
-        lines = client.statement()
+        lines = client.statement(start=start, end=end)
         if market is not None:  # A set or a conversion concerns all of an event's markets.
             event = client.send(MARKET.get(market)).event
             lines = (
@@ -136,4 +170,4 @@ def history(client: Client, what: str, market: str | None, **form: Any) -> None:
                 for line in lines
                 if line.market == market or (event and not line.market and line.event == event)
             )
-        output.print_list(lines, _STATEMENT, **form)
+        output.print_list(lines, STATEMENT, spare=SPARE_IN_STATEMENT, **form)

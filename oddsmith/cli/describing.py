@@ -9,6 +9,9 @@ from oddsmith.cli import output
 from oddsmith.cli.output import spell
 from oddsmith.client.models import Event, Market, Result
 
+# Fields that get no line of their own among the details.
+_TOLD_APART = {"markets", "pending", "corrections", "refunded", "duplicate", "paused_with_exchange"}
+
 
 def percent(chance: Decimal | None) -> str | None:
     """To a tenth of a point, but never rounded to a certainty."""
@@ -79,12 +82,13 @@ def print_details(question: Market | Event) -> None:
 
 def _details(question: Market | Event) -> Iterator[tuple[str, object]]:
     kind, _, its_id = name(question).partition(" ")
-    told_apart = {kind, "markets", "pending", "corrections", "refunded", "duplicate"}
     yield kind, its_id
     for field in question.__struct_fields__:
-        if field not in told_apart:
+        if field != kind and field not in _TOLD_APART:
             value = getattr(question, field)
             yield field, percent(value) if field == "chance" else value
+    if question.paused_with_exchange:
+        yield "paused", "with the whole exchange"
     yield "result", result(question)
     for corrections in zip(*(market.corrections for market in _markets(question)), strict=True):
         old = _result(question, [correction.previous for correction in corrections])

@@ -31,6 +31,7 @@ _MARKETS: output.Columns = {
     "Payout": "payout",
     "Tick": "tick",
     "Fee rate": "fee_rate",
+    "Max exposure": lambda market: None if market.event else market.max_exposure,
     "Opens": "opens_at",
     "Closes": "closes_at",
     "Tags": "tags",
@@ -40,6 +41,7 @@ _EVENTS: output.Columns = {
     "Event": "event",
     "Outcomes": lambda event: len(event.markets),
     "Subsidy": "subsidy",
+    "Max exposure": "max_exposure",
     "Title": "title",
 }
 
@@ -73,10 +75,10 @@ def import_markets(
     """Create markets and events from a CSV file, if every row is right.
 
     The columns are market and title, and optionally subsidy, chance (35% or 0.35), tags,
-    description, resolution source, payout, tick, fee rate, opens at and closes at.
+    description, resolution source, payout, tick, fee rate, max exposure, opens at and closes at.
 
     Rows with the same event, which is its question or its id, are its outcomes. They share one
-    subsidy, and may have an event title and, for ranges, an upper bound in below.
+    subsidy and max exposure, and may have an event title and, for ranges, an upper bound in below.
     """
     from oddsmith.sheets.markets import MarketSheet  # It loads the server's rules, which is slow.
 

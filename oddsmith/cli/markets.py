@@ -4,10 +4,11 @@ from typing import Any, get_args
 
 import click
 
-from oddsmith.cli import describing, output, questions
+from oddsmith.cli import describing, market_data, output, questions
 from oddsmith.cli.connection import connected
+from oddsmith.cli.exporting import export
 from oddsmith.cli.importing import import_markets
-from oddsmith.cli.options import list_form, together
+from oddsmith.cli.options import together
 from oddsmith.cli.settling import add_settling_commands
 from oddsmith.client import Client
 from oddsmith.client.models import NamedOutcome
@@ -32,21 +33,15 @@ refund   Calls it off: everyone gets back what they put in, fees aside.
 void     Is no refund: each side gets half the payout, whatever it paid."""
 
 _MARKETS = {**describing.PRICES, "Event": "event", "Title": "full_title"}
-_TRADES = {
-    "Time": "time",
-    "Market": "market",
-    "YES price": "price",
-    "Quantity": "quantity",
-    "Buyer was maker": "is_buyer_maker",
-    "Trade": "id",
-}
 
 _market_argument = click.argument("market")
 
 
-@click.group(commands=[import_markets])
+@click.group(
+    commands=[import_markets, export, market_data.trades, market_data.candles, market_data.chances]
+)
 def markets() -> None:
-    """Anyone may list and show them; the rest needs an operator's key."""
+    """Anyone may list, show and export them; the rest needs an operator's key."""
 
 
 @markets.command("list")
@@ -57,15 +52,6 @@ def list_markets(client: Client, as_json: bool, limit: int | None, **filters: An
     """List markets, newest first."""
     spare = ("Event", "Last", "Volume")  # The title has the event's too.
     output.print_list(client.markets(**filters), _MARKETS, as_json, limit, spare=spare)
-
-
-@markets.command()
-@_market_argument
-@list_form
-@connected()
-def trades(client: Client, market: str, **form: Any) -> None:
-    """List or export a market's trades, newest first."""
-    output.print_list(client.trades(market), _TRADES, **form)
 
 
 @markets.command()

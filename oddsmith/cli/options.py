@@ -19,6 +19,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 yes_option = click.option("--yes", is_flag=True, help="Do not ask before going ahead.")
 csv_option = click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for spreadsheets.")
 market_option = click.option("--market", help="Only this market.")
+group_option = click.option("--group", help="Only this order group.")
 name_option = click.option("--name", help="The name to show, in any script.")
 limit_option = click.option(
     "--limit",
@@ -27,8 +28,8 @@ limit_option = click.option(
 )
 
 
-def time_option(name: str, about: str, *parameter: str) -> Decorator:
-    return click.option(name, *parameter, metavar="TIME", callback=_read_time, help=about)
+def time_option(name: str, about: str) -> Decorator:
+    return click.option(name, metavar="TIME", callback=_read_time, help=about)
 
 
 def together(*decorators: Decorator) -> Decorator:

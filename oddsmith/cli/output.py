@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import click
@@ -15,6 +15,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from oddsmith.client.errors import OddsmithError
 from oddsmith.sheets.export import write_csv
 
 T = TypeVar("T")
@@ -126,15 +127,51 @@ def print_list(
     if as_json:
         print_json(shown)
     elif as_csv:
-        write_csv(sys.stdout, list(columns), (_row(item, columns) for item in shown))
+        _print_csv(shown, columns)
     else:
         print_table(shown, columns, spare)
         if next(rest, None) is not None:
             click.echo(f"These are the first {limit}; --limit 0 shows all.", err=True)
 
 
-def _row(item: object, columns: Columns) -> list[object]:
-    return [_cell(item, pick) for pick in columns.values()]
+def stream_list(
+    items: Iterable[Any],
+    columns: Columns,
+    as_json: bool,
+    limit: int | None,
+    as_csv: bool,
+    spare: Sequence[str] = (),
+) -> None:
+    """As `print_list`, for more than memory may hold: CSV and JSON are printed as they arrive."""
+    if not (as_json or as_csv):
+        print_list(items, columns, as_json, limit, spare=spare)
+        return
+    rest = islice(items, row_limit(limit, as_json, as_csv) or None)
+    shown = chain(list(islice(rest, 1)), rest)  # A refusal comes before anything is printed.
+    try:
+        if as_csv:
+            _print_csv(shown, columns)
+        else:
+            _print_json_list(shown)
+    except OddsmithError as error:
+        error.message += "\nThe list was cut short, so do not use what was printed."
+        raise
+
+
+def _print_json_list(items: Iterable[Any]) -> None:
+    out = sys.stdout.buffer
+    out.write(b"[")
+    for index, item in enumerate(items):
+        out.write((b"," if index else b"") + msgspec.json.encode(item))
+    out.write(b"]\n")
+    out.flush()
+
+
+def _print_csv(items: Iterable[Any], columns: Columns) -> None:
+    rows = ([_cell(item, pick) for pick in columns.values()] for item in items)
+    if sys.stdout.isatty():  # A file keeps the text as it is, but a terminal would obey it.
+        rows = ([harmless(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    write_csv(sys.stdout, list(columns), rows)
 
 
 def _cell(item: object, pick: str | Callable[[Any], object]) -> object:

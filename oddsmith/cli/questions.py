@@ -63,7 +63,12 @@ text_options = together(
     ),
 )
 _detail_options = together(
-    text_options, time_option("--opens-at", "When trading starts."), closes_option
+    text_options,
+    time_option("--opens-at", "When trading starts."),
+    closes_option,
+    click.option(
+        "--max-exposure", metavar="AMOUNT", help="The most that one user may have at stake in it."
+    ),
 )
 term_options = together(
     click.option("--subsidy", help="Cash for a house to quote with, and the most it can lose."),
@@ -125,12 +130,13 @@ def add_shared_commands(group: click.Group, kind: Kind) -> None:
     @_detail_options
     @click.option("--open-now", is_flag=True, help="Remove the opening time.")
     @click.option("--no-closing-time", is_flag=True, help="Remove the closing time.")
+    @click.option("--no-max-exposure", is_flag=True, help="Remove the limit on each user's stake.")
     @click.option("--revision", type=int, help="Refuse if this is no longer its revision.")
     @connected()
     def edit(
         client: Client, name: str, revision: int | None, as_json: bool, **options: Any
     ) -> None:
-        """Change its text, tags or times. Tags replace the old ones, and --tags '' removes all."""
+        """Change its text, tags, times or limit. Tags replace the old; --tags '' removes all."""
         edited = kind.edit(client, name, revision=revision, **_changes(**options))
         output.report(edited, as_json, f"{describing.state(edited)} Revision: {edited.revision}.")
 
@@ -157,11 +163,14 @@ def add_shared_commands(group: click.Group, kind: Kind) -> None:
         report(kind.close(client, name), as_json)
 
 
-def _changes(open_now: bool, no_closing_time: bool, **options: Any) -> dict[str, Any]:
+def _changes(
+    open_now: bool, no_closing_time: bool, no_max_exposure: bool, **options: Any
+) -> dict[str, Any]:
     changes = {name: value for name, value in options.items() if value is not None}
-    for time, is_removed in (("opens_at", open_now), ("closes_at", no_closing_time)):
-        if is_removed and changes.setdefault(time, None):
-            raise click.UsageError("a time cannot be both set and removed")
+    removals = {"opens_at": open_now, "closes_at": no_closing_time, "max_exposure": no_max_exposure}
+    for name, is_removed in removals.items():
+        if is_removed and changes.setdefault(name, None) is not None:
+            raise click.UsageError(f"--{name.replace('_', '-')} cannot be both set and removed")
     if not changes:
         raise click.UsageError("say what to change, such as --title")
     return changes

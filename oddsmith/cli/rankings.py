@@ -7,8 +7,9 @@ import click
 
 from oddsmith.cli import describing, output
 from oddsmith.cli.connection import connected
-from oddsmith.cli.options import csv_option, list_form, time_option
+from oddsmith.cli.options import csv_option, list_form
 from oddsmith.cli.output import spell
+from oddsmith.cli.periods import moment_option
 from oddsmith.client import Client
 from oddsmith.client.models import RankedBy
 
@@ -38,8 +39,8 @@ _tag_option = click.option("--tag", help="Only markets with this tag.")
 
 @click.command()
 @_tag_option
-@time_option("--from", "Only markets that settled at or after this.", "from_")
-@time_option("--to", "Only markets that settled before this.")
+@moment_option("--from", "Only markets that settled at or after this.", "from_")
+@moment_option("--to", "Only markets that settled before this.")
 @click.option("--by", type=click.Choice(get_args(RankedBy)), default="profit", show_default=True)
 @list_form
 @connected()

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 import msgspec
 
+from engine.money import cash_text
 from engine.public.replies import moment
 from oddsmith import backup_folder, demo, files
 from oddsmith.cli.options import data_dir_option, json_option, yes_option
@@ -38,7 +39,9 @@ def audit(data_dir: Path | None, as_json: bool) -> None:
         schema.require_current(store.database)
         report = run_audit(store)
     if as_json:
-        click.echo(msgspec.json.format(msgspec.json.encode(report)))
+        totals = {label: cash_text(amount) for label, amount in report.totals.items()}
+        shown = msgspec.to_builtins(report) | {"totals": totals}
+        click.echo(msgspec.json.format(msgspec.json.encode(shown)))
     else:
         _show_audit(report)
     raise SystemExit(1 if report.faults else 0)
@@ -153,9 +156,8 @@ def drill(faults: int, seed: int | None, clients: int, database: DatabaseKind) -
     click.echo(f"Drill of {faults} faults on {database}, seed {seed}")
     with plain_errors():
         verdict = run_drill(database, faults, clients, seed, click.echo)
-    click.echo(
-        "Checked: " + ", ".join(f"{count} {what}" for what, count in verdict.checked.items())
-    )
+    for heading, counts in (("Checked", verdict.checked), ("Exercised", verdict.exercised)):
+        click.echo(f"{heading}: " + ", ".join(f"{count} {what}" for what, count in counts.items()))
     _show_faults(verdict.faults)
     if verdict.audit:
         _show_audit(verdict.audit)
@@ -280,6 +282,9 @@ def _show_audit(report: Report, has_live_part: bool = True) -> None:
         live += "; the rest changed meanwhile"
     if has_live_part:
         click.echo(live + ".")
+    width = max(map(len, report.totals), default=0)
+    for label, amount in report.totals.items():
+        click.echo(f"  {label:<{width}} {cash_text(amount):>19}")
     _show_faults(report.faults)
     click.echo(f"DIFFERENCES: {len(report.faults)}" if report.faults else "The books balance.")
 

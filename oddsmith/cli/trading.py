@@ -2,6 +2,7 @@
 
 import time
 from contextlib import nullcontext, suppress
+from datetime import datetime
 from itertools import zip_longest
 from typing import Any, get_args
 
@@ -12,8 +13,9 @@ from rich.text import Text
 
 from oddsmith.cli import output
 from oddsmith.cli.connection import connected
-from oddsmith.cli.options import market_option, time_option, together
+from oddsmith.cli.options import group_option, market_option, time_option, together
 from oddsmith.cli.output import spell
+from oddsmith.cli.periods import moment_option
 from oddsmith.cli.values import market_of
 from oddsmith.client import Client, LiveBook, messages
 from oddsmith.client.errors import StaleBook
@@ -30,7 +32,13 @@ _order_options = together(
     click.option("--time-in-force", type=click.Choice(get_args(TimeInForce), case_sensitive=False)),
     click.option("--post-only", is_flag=True, help="Refuse the order if it would trade at once."),
     time_option("--expires-at", "When the resting order ends."),
+    click.option("--group", help="The order group to put it in; see `oddsmith groups`."),
+    click.option("--cancel-on-pause", is_flag=True, help="End it if its market pauses."),
     click.option("--client-order-id", help="Makes it safe to run the command again."),
+)
+_which_order = together(
+    click.argument("order_id", required=False),
+    click.option("--client-order-id", help="Names the order, in place of ORDER_ID."),
 )
 
 
@@ -64,10 +72,10 @@ def sell(client: Client, /, **options: Any) -> None:
 
 
 @click.command()
-@click.argument("order_id", required=False)
-@click.option("--client-order-id", help="Names the order, in place of ORDER_ID.")
+@_which_order
 @click.option("--all", "everything", is_flag=True, help="Cancel all your open orders.")
 @market_option
+@group_option
 @connected(for_user=True)
 def cancel(
     client: Client,
@@ -75,20 +83,36 @@ def cancel(
     client_order_id: str | None,
     everything: bool,
     market: str | None,
+    group: str | None,
     as_json: bool,
 ) -> None:
-    """For example: oddsmith cancel 42, or oddsmith cancel --all --market rain"""
+    """For example: oddsmith cancel 42, oddsmith cancel --all --market rain, or oddsmith cancel
+    --group quotes
+    """
+    everything = everything or group is not None
     if sum(map(bool, (order_id, client_order_id, everything))) != 1:
-        raise click.UsageError("give one of ORDER_ID, --client-order-id and --all")
+        raise click.UsageError("give one of ORDER_ID, --client-order-id, and --all or --group")
     if market is not None and not everything:
-        raise click.UsageError("--market goes only with --all")
+        raise click.UsageError("--market goes only with --all or --group")
     if everything:
-        ids = client.cancel_all(market)
+        ids = client.cancel_all(market, group=group)
         output.report({"orderIds": ids}, as_json, f"Orders cancelled: {len(ids)}.")
     else:
         ended = client.cancel(order_id, client_order_id=client_order_id)
         amounts = f"{ended.remaining_qty} cancelled, {ended.executed_qty} had filled"
         output.report(ended, as_json, f"Order {ended.order_id}: {amounts}.")
+
+
+@click.command()
+@_which_order
+@connected(for_user=True)
+def queue(client: Client, order_id: str | None, client_order_id: str | None, as_json: bool) -> None:
+    """The order must be open. The house's contracts are counted too."""
+    if bool(order_id) == bool(client_order_id):
+        raise click.UsageError("give one of ORDER_ID and --client-order-id")
+    place = client.queue_place(order_id, client_order_id=client_order_id)
+    amounts = f"{place.ahead} at its price, and {place.at_better_prices} at better prices"
+    output.report(place, as_json, f"Contracts ahead of order {place.order_id}: {amounts}.")
 
 
 @click.command()
@@ -117,16 +141,32 @@ def convert(client: Client, event: str, outcomes: list[str], as_json: bool, **te
 @click.argument("market")
 @click.option("--levels", type=click.IntRange(1), default=10, show_default=True)
 @click.option("--live", is_flag=True, help="Follow it until Ctrl-C. With --json, a line a change.")
+@moment_option("--at", "As it stood then. A time with no zone is local.")
+@click.option("--seq", type=int, help="As it stood after this message of its depth stream.")
 @connected()
-def book(client: Client, market: str, levels: int, live: bool, as_json: bool) -> None:
+def book(
+    client: Client,
+    market: str,
+    levels: int,
+    live: bool,
+    at: datetime | None,
+    seq: int | None,
+    as_json: bool,
+) -> None:
     """Prices are those of YES."""
+    if [live, at is not None, seq is not None].count(True) > 1:
+        raise click.UsageError("give only one of --live, --at and --seq")
     if live:
         with suppress(KeyboardInterrupt), client.live_book(market) as followed:
             _follow(followed, levels, as_json)
-    elif as_json:
-        output.print_json(client.depth(market, levels))
+        return
+    depth = client.depth(market, levels, at=at, seq=seq)
+    if as_json:
+        output.print_json(depth)
     else:
-        output.console().print(_ladder(client.depth(market, levels)))
+        output.console().print(_ladder(depth))
+        if depth.time:
+            click.echo(f"As of seq {depth.seq}, at {spell(depth.time)}.")
 
 
 def _place(client: Client, action: Action, at_market: bool, as_json: bool, **terms: Any) -> None:

@@ -39,6 +39,7 @@ _transfer_options = together(
     _user_argument,
     click.argument("amount"),
     click.option("--txn-id", help="Moves the money once, however often the command is run."),
+    click.option("--memo", help="A note for the statement and the ledger. The user sees it."),
 )
 
 
@@ -167,6 +168,17 @@ def suspend(client: Client, user_id: str, undo: bool, yes: bool, as_json: bool) 
     """Cancel a user's orders, and refuse new ones."""
     user = _change(client, user_id, yes, as_json, suspended=not undo)
     output.report(user, as_json, f"{user_id} {'may trade again' if undo else 'is suspended'}.")
+
+
+@users.command()
+@_user_argument
+@click.option("--undo", is_flag=True, help="Let them withdraw again.")
+@connected()
+def freeze_withdrawals(client: Client, user_id: str, undo: bool, as_json: bool) -> None:
+    """Refuse a user's withdrawals. They can still trade."""
+    done = client.freeze_withdrawals(user_id, not undo)
+    state = "are frozen" if done.frozen else "are allowed"
+    output.report(done, as_json, f"Withdrawals of {done.user_id} {state}.")
 
 
 @click.command()

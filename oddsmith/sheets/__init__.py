@@ -1,1 +1,1 @@
-"""Reading and writing the CSV files of spreadsheets."""
+"""Reading and writing tables: the CSV files of spreadsheets, and Parquet."""

@@ -29,6 +29,8 @@ _OTHER_HEADINGS = {
     "eventquestion": "eventTitle",
     "probability": "chance",
     "tag": "tags",
+    "maximumexposure": "maxExposure",
+    "exposurelimit": "maxExposure",
     "upperbound": "below",
 }
 _ONE_LINE = ("title", "event", "eventTitle", "outcome")
@@ -44,6 +46,7 @@ _READERS: dict[str, Callable[[str, Conventions], object]] = {
     **dict.fromkeys(_ONE_LINE, lambda text, _: " ".join(text.split())),  # It may be wrapped.
     "payout": cells.read_amount,
     "tick": cells.read_amount,
+    "maxExposure": cells.read_amount,
     "feeRate": cells.read_rate,
     "opensAt": cells.read_time,
     "closesAt": cells.read_time,

@@ -28,6 +28,7 @@ class NewTerms(msgspec.Struct, rename="camel", kw_only=True):
     tick: Decimal
     fee_rate: Decimal
     subsidy: Decimal | None
+    max_exposure: Decimal | None
     opens_at: datetime | None
     closes_at: datetime | None
 

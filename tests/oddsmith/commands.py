@@ -13,9 +13,11 @@ import httpx
 import psutil
 from click.testing import CliRunner
 
+from engine.public.replies import moment
 from oddsmith.cli import main
 from oddsmith.local import ports
 from oddsmith.local.scratch import wait_for
+from persistence.clock import wall_ms
 from tests.harness import Caller
 
 PROGRAM = (sys.executable, "-m", "oddsmith")
@@ -68,6 +70,13 @@ def csv_rows(text):
 def rows(done):
     """What a command printed, as the words of each line."""
     return [line.split() for line in done.stdout.splitlines()]
+
+
+def next_millisecond():
+    """A time after all that has happened, and not after anything that follows."""
+    wanted_ms = wall_ms() + 1
+    wait_for(lambda: wall_ms() > wanted_ms, "the clock")
+    return moment(wanted_ms).isoformat()
 
 
 class Up:

@@ -2,6 +2,7 @@ import re
 import sqlite3
 import subprocess
 from contextlib import closing
+from decimal import Decimal
 from pathlib import Path
 from shutil import which
 
@@ -10,7 +11,7 @@ import pytest
 from oddsmith.cli import safety
 from persistence.operations.audit.report import Report
 from tests.harness import ROOT
-from tests.oddsmith.commands import SCRIPT, in_process
+from tests.oddsmith.commands import SCRIPT, in_process, printed
 from tests.persistence.test_formats import write_database
 
 
@@ -54,6 +55,16 @@ def test_a_backup_in_format_1_is_checked_with_no_server(tmp_path, damage, code, 
     before = file.read_bytes()
     assert said in in_process()("backup", "--check", file, code=code).output
     assert (file.read_bytes(), list(tmp_path.iterdir())) == (before, [file])
+
+
+def test_the_audit_and_the_check_of_a_backup_print_the_totals(call, new_trader, tmp_path):
+    new_trader()
+    totals = printed(call("audit", "--json"))["totals"]
+    assert max(map(Decimal, totals.values())) >= 1000
+    call("backup", file := tmp_path / "backup.db")
+    for done in (call("audit"), call("backup", "--check", file)):
+        for label in totals:
+            assert re.search(rf"{re.escape(label)} +-?\d+\.\d{{4}}\n", done.stdout)
 
 
 @pytest.mark.skipif(not which("systemd-analyze"), reason="needs systemd's tools")
