@@ -1,8 +1,9 @@
 import { followAccount } from "./data/account.js";
 import { ignoreRefusal } from "./data/api.js";
-import { exchange, loadSession, maySeeMarkets, me } from "./data/session.js";
+import { exchange, followIdentity, loadSession, maySeeMarkets, me } from "./data/session.js";
 import { connect } from "./data/stream.js";
-import { announce, showFrame } from "./frame.js";
+import { showFrame } from "./frame.js";
+import { announce } from "./news.js";
 import { showPage } from "./router.js";
 import { update } from "./ui/dom.js";
 import { ignoreSecondClicks } from "./ui/form.js";
@@ -15,6 +16,8 @@ try {
   if (me.userId) followAccount(announce);
   addEventListener("hashchange", showPage);
   showPage();
+  me.watch(showPage);
+  followIdentity();
   if (maySeeMarkets()) connect(exchange.streamUrl);
 } catch (error) {
   ignoreRefusal(error);

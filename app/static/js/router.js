@@ -4,21 +4,25 @@ import { Refusal } from "./data/api.js";
 import { key } from "./data/key.js";
 import { maySeeMarkets, me } from "./data/session.js";
 import { whenLive } from "./data/stream.js";
-import { actionsPage } from "./operator/actions.js";
-import { feesPage, userCashPage } from "./operator/cash.js";
-import { healthPage } from "./operator/health.js";
-import { operatorMarketsPage } from "./operator/markets.js";
-import { usersPage } from "./operator/users.js";
+import { OPERATOR_PAGES } from "./operator/pages.js";
+import { PEOPLE_PAGES } from "./operator/people/pages.js";
+import { calibrationPage } from "./pages/calibration.js";
+import { eventPage } from "./pages/event.js";
 import { historyPage } from "./pages/history.js";
 import { joinPage } from "./pages/join.js";
+import { leaderboardPage } from "./pages/leaderboard.js";
 import { marketPage } from "./pages/market.js";
 import { marketsPage } from "./pages/markets.js";
 import { portfolioPage } from "./pages/portfolio.js";
+import { proposalsPage } from "./pages/proposals.js";
 import { settingsPage } from "./pages/settings.js";
 import { signInAddress, signInPage, signUpPage } from "./pages/sign-in.js";
 import { closeDialogs } from "./ui/dialog.js";
 import { h } from "./ui/dom.js";
 import { empty, failure, heading } from "./ui/parts.js";
+import { restoreScroll } from "./ui/place.js";
+
+const RETRY_MS = 5000;
 
 const isAnyone = () => true;
 const isStranger = () => !key;
@@ -29,18 +33,17 @@ const isOperator = () => me.operator;
 const ROUTES = [
   ["", maySeeMarkets, marketsPage],
   ["markets/([\\w.-]+)", maySeeMarkets, marketPage],
+  ["events/([\\w.-]+)", maySeeMarkets, eventPage],
+  ["leaderboard", maySeeMarkets, leaderboardPage],
+  ["calibration", maySeeMarkets, calibrationPage],
+  ["proposals", isUser, proposalsPage],
   ["portfolio", isUser, portfolioPage],
   ["history(?:/(orders|fills|statement))?", isUser, historyPage],
   ["account", isUser, settingsPage],
   ["sign-in", isStranger, signInPage],
   ["sign-up", isStranger, signUpPage],
   ["join/([\\w-]{1,128})", isAnyone, joinPage],
-  ["operator(?:/markets)?", isOperator, operatorMarketsPage],
-  ["operator/users", isOperator, usersPage],
-  ["operator/users/((?:[\\w.@+'-]|%40|%2B|%27)+)", isOperator, userCashPage],
-  ["operator/fees", isOperator, feesPage],
-  ["operator/actions", isOperator, actionsPage],
-  ["operator/health", isOperator, healthPage],
+  ...[...OPERATOR_PAGES, ...PEOPLE_PAGES].map(([path, page]) => [path, isOperator, page]),
 ];
 
 const main = document.getElementById("page");
@@ -68,6 +71,7 @@ async function contentFor(address, signal) {
       if (!(error instanceof Refusal)) throw error;
       if (error.code === "NOT_FOUND") return deadEnd("Not found", error.message);
       whenLive(showPage, signal);
+      setTimeout(() => signal.aborted || showPage(), RETRY_MS);
       return [heading("This page did not load"), failure(error, showPage)];
     }
   }
@@ -85,6 +89,6 @@ export async function showPage() {
   main.replaceChildren(h("div.stack", content));
   main.inert = false;
   document.title = `${main.querySelector("h1").textContent} · Oddsmith`;
-  scrollTo(0, 0);
+  restoreScroll(signal);
   if (!isFirst) main.focus({ preventScroll: true });
 }

@@ -1,6 +1,8 @@
 // How times, counts and the API's terms are written for people.
 
-export const count = (number) => number.toLocaleString("en-US");
+import { count } from "./numbers.js";
+
+export { count };
 
 export const plural = (number, noun) =>
   `${count(number)} ${noun}${Number(number) === 1 ? "" : "s"}`;
@@ -23,6 +25,15 @@ function timeFormat(options) {
 
 export const day = timeFormat({ dateStyle: "medium" });
 export const moment = timeFormat({ dateStyle: "medium", timeStyle: "short" });
+/** For a time that someone may act on, such as a closing time: with its zone. */
+export const deadline = timeFormat({
+  year: "numeric",
+  month: "short",
+  day: "numeric",
+  hour: "numeric",
+  minute: "2-digit",
+  timeZoneName: "short",
+});
 export const shortDay = timeFormat({ month: "short", day: "numeric" });
 export const minute = timeFormat({ timeStyle: "short" });
 export const second = timeFormat({ timeStyle: "medium" });
@@ -37,6 +48,8 @@ const ENDINGS = {
   cost_limit: "it reached its cost limit",
   self_trade: "it reached your own order",
   market_closed: "the market closed",
+  market_paused: "the market was paused",
+  group_tripped: "its order group reached its limit",
   suspended: "the account was suspended",
   overdrawn: "a refund or a correction took your cash below zero",
   disconnected: "its connection ended",

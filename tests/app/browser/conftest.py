@@ -37,11 +37,14 @@ def browser():
 
 @pytest.fixture
 def visit(browser, exchange):
-    """Opens a page in a browser of its own. Any error in its console fails the test."""
+    """Opens a page in a browser of its own. Any error in its console fails the test.
+
+    `options` are a `height`, and Playwright's for a context, such as `locale`.
+    """
     visitors = []
 
-    def open_page(path="", caller=None, at=exchange, width=1280):
-        visitors.append(Visitor(browser, at.url(), caller and caller.key, width))
+    def open_page(path="", caller=None, at=exchange, width=1280, **options):
+        visitors.append(Visitor(browser, at.url(), caller and caller.key, width, **options))
         return visitors[-1].go(path)
 
     yield open_page

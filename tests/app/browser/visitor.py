@@ -1,18 +1,29 @@
 """Someone at a browser, who finds things by their roles and labels."""
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 PASSWORD = "correct horse"
 PATIENCE_MS = 30_000
+# Links within a sentence are exempt, as in WCAG. A radio button or checkbox counts with its label.
+SMALL_TARGETS = """() => [...(document.querySelector("dialog") ?? document)
+  .querySelectorAll("a, button, input, select, summary, textarea")]
+  .filter((each) => each.checkVisibility() && getComputedStyle(each).display !== "inline")
+  .filter((each) => {
+    const { width, height } = (each.closest("label") ?? each).getBoundingClientRect();
+    return Math.min(width, height) < 43.5;
+  })
+  .map((each) => each.outerHTML.slice(0, 120))"""
 
 
 class Visitor:
-    def __init__(self, browser, url, key, width):
+    def __init__(self, browser, url, key, width, height=900, **options):
         stored = [{"name": "oddsmith.key", "value": key}] if key else []
         context = browser.new_context(
             base_url=url,
-            viewport={"width": width, "height": 900},
+            viewport={"width": width, "height": height},
             storage_state={"cookies": [], "origins": [{"origin": url, "localStorage": stored}]},
+            **options,
         )
         context.set_default_timeout(PATIENCE_MS)
         self.page = page = context.new_page()
@@ -35,6 +46,16 @@ class Visitor:
     def go(self, path):
         self.page.goto(f"/#/{path}")
         return self
+
+    def is_usable(self):
+        """Nothing serious by axe, no sideways scrolling, and on a phone no small target."""
+        expect(self.page.get_by_text("Loading…")).to_have_count(0)
+        found = Axe().run(self.page).response["violations"]
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+        if self.page.viewport_size["width"] < 700:
+            assert self.page.evaluate(SMALL_TARGETS) == []
 
     def card(self, name):
         return self.page.get_by_role("region", name=name, exact=True)

@@ -16,9 +16,15 @@ const OPENINGS = {
   RATE_LIMITED: "Too many tries: ",
 };
 
+const howItEnded = ({ status, filled }) =>
+  status === "filled"
+    ? "That order had already filled"
+    : `That order had already ended, with ${filled || "none"} filled`;
+
 export class Refusal extends Error {
-  constructor({ code = "INVALID", message, fields }) {
-    super(`${capital(PLAIN_WORDS[code] ?? (OPENINGS[code] ?? "") + message)}.`);
+  constructor({ code = "INVALID", message, fields, order }) {
+    const words = order ? howItEnded(order) : PLAIN_WORDS[code];
+    super(`${capital(words ?? (OPENINGS[code] ?? "") + message)}.`);
     this.code = code;
     this.field = Object.keys(fields ?? {})[0];
     this.mayHaveRun = code === "NO_ANSWER" || code === "OUTCOME_UNKNOWN";
@@ -53,11 +59,11 @@ export function get(path, query = {}) {
   return request("GET", given.size ? `${path}?${given}` : path);
 }
 
-export async function everyItem(path) {
+export async function everyItem(path, query) {
   const items = [];
   let cursor = null;
   do {
-    const page = await get(path, { limit: 1000, cursor });
+    const page = await get(path, { ...query, limit: 1000, cursor });
     items.push(...page.items);
     cursor = page.next;
   } while (cursor);

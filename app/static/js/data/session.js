@@ -1,18 +1,25 @@
-// What this exchange allows, and who is using it. Both are read once, as the page starts.
+// What this exchange allows, and who is using it.
 
 import { get, ignoreRefusal, request } from "./api.js";
 import { adoptKey, dropKey, key } from "./key.js";
+import { reading } from "./reading.js";
+import { Source } from "./source.js";
 
 export const exchange = {};
-export const me = { userId: null, operator: false, suspended: false };
+/** It changes when an operator suspends, restores, promotes or renames this user. */
+export const me = new Source({ userId: null, name: "", operator: false, suspended: false });
 
 export async function loadSession() {
-  const [described, identity] = await Promise.all([
-    get("/v1/exchange"),
-    key && get("/v1/sessions"),
-  ]);
+  const [described] = await Promise.all([get("/v1/exchange"), key && readIdentity()]);
   Object.assign(exchange, described);
-  Object.assign(me, identity);
+}
+
+/** No stream tells of roles, so this asks. */
+export const followIdentity = () => key && reading(readIdentity, { everyMs: 4000 });
+
+export async function readIdentity() {
+  const identity = await get("/v1/sessions");
+  if (Object.entries(identity).some(([name, value]) => me[name] !== value)) me.change(identity);
 }
 
 export const maySeeMarkets = () => Boolean(key) || !exchange.membersOnly;

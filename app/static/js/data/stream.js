@@ -36,7 +36,9 @@ export const whenLive = (listener, signal) =>
 export function connect(streamUrl = url) {
   // The exchange may not have been told of the TLS that its proxy adds.
   const isSecure = location.protocol === "https:";
-  url = isSecure ? streamUrl.replace(`ws://${location.host}/`, `wss://${location.host}/`) : streamUrl;
+  url = isSecure
+    ? streamUrl.replace(`ws://${location.host}/`, `wss://${location.host}/`)
+    : streamUrl;
   socket = new WebSocket(url);
   socket.onopen = () => {
     if (key) send({ method: "auth", key });

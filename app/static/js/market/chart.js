@@ -5,7 +5,7 @@ import { chance, marketPath, percentOf } from "../data/markets.js";
 import { Source } from "../data/source.js";
 import { parse, priceText } from "../money.js";
 import { h, live, svg } from "../ui/dom.js";
-import { choice } from "../ui/form.js";
+import { choice } from "../ui/fields.js";
 import { empty } from "../ui/parts.js";
 import { minute, moment, second, shortDay } from "../words.js";
 

@@ -5,7 +5,7 @@ import { levelsFor } from "../data/book.js";
 import { isBid, sidePrice } from "../data/markets.js";
 import { exchange } from "../data/session.js";
 import { cash, least, parse, plain } from "../money.js";
-import { invalid } from "../ui/form.js";
+import { invalid } from "../ui/fields.js";
 import { count } from "../words.js";
 import { affordable, quote } from "./quote.js";
 

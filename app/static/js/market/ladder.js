@@ -5,7 +5,8 @@ import { sidePrice } from "../data/markets.js";
 import { Source } from "../data/source.js";
 import { cash, priceText } from "../money.js";
 import { h, live } from "../ui/dom.js";
-import { actionButton, choice } from "../ui/form.js";
+import { choice } from "../ui/fields.js";
+import { actionButton } from "../ui/form.js";
 import { badge } from "../ui/parts.js";
 import { count } from "../words.js";
 

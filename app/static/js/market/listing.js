@@ -2,7 +2,7 @@
 
 import { followMarket, remember } from "../data/markets.js";
 import { h } from "../ui/dom.js";
-import { choice, searchBox } from "../ui/form.js";
+import { choice, searchBox } from "../ui/fields.js";
 import { paged } from "../ui/paged.js";
 
 const FILTERS = {

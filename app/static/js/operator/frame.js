@@ -1,10 +1,17 @@
 import { heading, tabs } from "../ui/parts.js";
 import { capital } from "../words.js";
 
-const LINKS = ["markets", "users", "fees", "actions", "health"].map((name) => [
-  `#/operator/${name}`,
-  capital(name),
-]);
+const TABS = [
+  "markets",
+  "proposals",
+  "users",
+  "invitations",
+  "cash",
+  "webhooks",
+  "actions",
+  "health",
+];
+const LINKS = TABS.map((name) => [`#/operator/${name}`, capital(name)]);
 
 /** The tabs and heading of each of the operator's pages. */
 export const operatorHeading = (tab, title, ...actions) => [

@@ -4,7 +4,7 @@ import { request } from "../data/api.js";
 import { marketPath, remember } from "../data/markets.js";
 import { ask } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
-import { decimalField, field } from "../ui/form.js";
+import { decimalField, field } from "../ui/fields.js";
 
 const TIMES = ["opensAt", "closesAt"];
 

@@ -6,7 +6,7 @@ import { REFUND, result } from "../market/labels.js";
 import { cash, parse } from "../money.js";
 import { ask, dangerButton } from "../ui/dialog.js";
 import { h, update } from "../ui/dom.js";
-import { choice, decimalField, valuesOf } from "../ui/form.js";
+import { choice, decimalField, valuesOf } from "../ui/fields.js";
 import { empty, figures } from "../ui/parts.js";
 import { lead, number, table } from "../ui/table.js";
 import { count, plural } from "../words.js";

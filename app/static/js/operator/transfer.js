@@ -1,7 +1,8 @@
 import { postOnce } from "../data/once.js";
 import { cash, parse, plain } from "../money.js";
 import { ask } from "../ui/dialog.js";
-import { actionButton, decimalField, invalid } from "../ui/form.js";
+import { decimalField, invalid } from "../ui/fields.js";
+import { actionButton } from "../ui/form.js";
 
 /** A button that asks for an amount and moves it, once. */
 export function transferButton({ verb, title, path, userId, onDone }) {

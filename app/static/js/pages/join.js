@@ -4,7 +4,8 @@ import { request } from "../data/api.js";
 import { key } from "../data/key.js";
 import { me, signIn } from "../data/session.js";
 import { h } from "../ui/dom.js";
-import { field, form, invalid, newPasswordField, newUserIdField, userIdField } from "../ui/form.js";
+import { field, invalid, newPasswordField, newUserIdField, userIdField } from "../ui/fields.js";
+import { form } from "../ui/form.js";
 import { door, signInAddress } from "./sign-in.js";
 
 export async function joinPage({ id: invitation }) {
@@ -36,7 +37,10 @@ export async function joinPage({ id: invitation }) {
   return door(
     "Accept your invitation",
     key &&
-      h("p.note.warn", `This browser is signed in as ${me.userId ?? "the operator"} until you join.`),
+      h(
+        "p.note.warn",
+        `This browser is signed in as ${me.userId ?? "the operator"} until you join.`,
+      ),
     form(fields, "Join", joining(invitation)),
     !key && h("p.muted", "Joined already? ", h("a", { href: signInAddress() }, "Sign in")),
   );

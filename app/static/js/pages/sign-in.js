@@ -3,7 +3,8 @@ import { adoptKey } from "../data/key.js";
 import { exchange, signIn } from "../data/session.js";
 import { cash, parse } from "../money.js";
 import { h } from "../ui/dom.js";
-import { field, form, invalid, newPasswordField, newUserIdField, userIdField } from "../ui/form.js";
+import { field, invalid, newPasswordField, newUserIdField, userIdField } from "../ui/fields.js";
+import { form } from "../ui/form.js";
 
 const isDoor = (address) => /^#\/(sign-|join\/)/.test(address);
 

@@ -1,13 +1,16 @@
-import { h } from "./dom.js";
-import { actionButton, field, form } from "./form.js";
+import { copyField } from "./copy.js";
+import { h, keepFocusNear } from "./dom.js";
+import { actionButton, form } from "./form.js";
 import { toast } from "./toast.js";
 
 function open(title, contentFor) {
-  const dialog = h(
-    "dialog",
-    { "aria-label": title, onclose: () => dialog.remove() },
-    h("h2", title),
-  );
+  const around = document.activeElement?.closest("section, main");
+  function onclose() {
+    dialog.remove();
+    // The button that opened it may have gone meanwhile.
+    if (document.activeElement === document.body && around?.isConnected) keepFocusNear(around);
+  }
+  const dialog = h("dialog", { "aria-label": title, onclose }, h("h2", title));
   dialog.append(contentFor(() => dialog.close()));
   document.body.append(dialog);
   dialog.showModal();
@@ -16,8 +19,8 @@ function open(title, contentFor) {
 /** A form in a dialog, which closes once `send` succeeds. Words that `send` returns are shown. */
 export function ask(title, content, submit, send) {
   open(title, (close) => {
-    const sendAndClose = async (values) => {
-      const words = await send(values);
+    const sendAndClose = async (values, element) => {
+      const words = await send(values, element);
       close();
       if (typeof words === "string") toast(words);
     };
@@ -27,17 +30,14 @@ export function ask(title, content, submit, send) {
 
 export const dangerButton = (text) => h("button.button.danger", text);
 
-export function showNewKey(title, apiKey) {
-  const hint = "Copy it now. It is not stored, so it cannot be shown again.";
-  const onfocus = ({ target }) => target.select();
-  open(title, (close) =>
-    form(
-      field("API key", "apiKey", { value: apiKey, readonly: true, hint, onfocus }),
-      "Done",
-      close,
-    ),
+/** Shows something to read or copy, with only a button that closes it. */
+export const tell = (title, content) => open(title, (close) => form(content, "Done", close));
+
+export const showNewKey = (title, apiKey) =>
+  tell(
+    title,
+    copyField("API key", apiKey, "Copy it now. It is not stored, so it cannot be shown again."),
   );
-}
 
 export function closeDialogs() {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();

@@ -45,11 +45,21 @@ export function update(parent, ...children) {
     const old = spare.get(identity(fresh))?.shift();
     return old ? mend(old, fresh) : fresh;
   });
-  for (const node of [...spare.values()].flat()) node.remove();
+  for (const node of [...spare.values()].flat()) {
+    if (node.contains(document.activeElement)) keepFocusNear(parent);
+    node.remove();
+  }
   wanted.forEach((node, index) => {
     if (parent.childNodes[index] !== node)
       parent.insertBefore(node, parent.childNodes[index] ?? null);
   });
+}
+
+/** The focused button is going, as after a cancel. Without this, Tab would start from the top. */
+export function keepFocusNear(element) {
+  const around = element.closest("section, dialog, main") ?? document.querySelector("main");
+  around.tabIndex = -1;
+  around.focus({ preventScroll: true });
 }
 
 function mend(old, fresh) {
@@ -58,7 +68,7 @@ function mend(old, fresh) {
     return old;
   }
   for (const name of old.getAttributeNames())
-    if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+    if (!fresh.hasAttribute(name) && name !== "tabindex") old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) !== value) setAttribute(old, name, value);
   }

@@ -1,88 +1,11 @@
-// Fields, and forms and buttons that send one request at a time and say why it was refused.
+// Forms and buttons that send one request at a time, and say why it was refused.
 
 import { Refusal } from "../data/api.js";
+import { connection } from "../data/stream.js";
+import { capital, spelledOut } from "../words.js";
 import { h, update } from "./dom.js";
+import { valuesOf } from "./fields.js";
 import { toast } from "./toast.js";
-
-let lastId = 0;
-
-export function field(label, name, { hint, tag = "input", value = "", ...attributes } = {}) {
-  const id = `field-${++lastId}`;
-  const described = { "aria-describedby": hint && `${id}-hint` };
-  const input = h(tag, { id, name, autocomplete: "off", ...described, ...attributes });
-  input.defaultValue = value;
-  return h(
-    "div.field",
-    h("label", { for: id }, label),
-    input,
-    hint && h("p.hint", { id: `${id}-hint` }, hint),
-  );
-}
-
-export const decimalField = (label, name, options) =>
-  field(label, name, { inputmode: "decimal", ...options });
-
-export const userIdField = (options) =>
-  field("Username", "userId", {
-    required: true,
-    maxlength: 64,
-    autocapitalize: "none",
-    ...options,
-  });
-
-export const newUserIdField = () =>
-  userIdField({ autocomplete: "username", hint: "Letters, digits and . _ - @ + '" });
-
-export const newPasswordField = (label, options) =>
-  field(label, "password", {
-    type: "password",
-    required: true,
-    minlength: 8,
-    autocomplete: "new-password",
-    hint: "At least 8 characters.",
-    ...options,
-  });
-
-/** Radio buttons that look like one switch. `options` maps each value to its label. */
-export function choice(
-  label,
-  name,
-  options,
-  { value = Object.keys(options)[0], onPick, look = "switch" } = {},
-) {
-  return h(
-    `div.choice.${look}`,
-    { role: "radiogroup", "aria-label": label, onchange: (event) => onPick?.(event.target.value) },
-    Object.entries(options).map(([option, text]) =>
-      h(
-        "label",
-        h("input", { type: "radio", name, value: option, checked: option === value }),
-        h("span", text),
-      ),
-    ),
-  );
-}
-
-export function searchBox(label, onSearch) {
-  let timer;
-  const oninput = ({ target }) => {
-    clearTimeout(timer);
-    timer = setTimeout(() => onSearch(target.value.trim()), 200);
-  };
-  return h("input.search", {
-    type: "search",
-    "aria-label": label,
-    placeholder: label,
-    maxlength: 64,
-    oninput,
-  });
-}
-
-export const valuesOf = (form) => Object.fromEntries(new FormData(form));
-
-/** A refusal of one field, worded as the API words its own. */
-export const invalid = (name, problem) =>
-  new Refusal({ message: `${name} ${problem}`, fields: { [name]: [problem] } });
 
 const busy = new WeakSet();
 
@@ -104,36 +27,65 @@ async function whileBusy(button, work, onRefusal) {
 
 export function actionButton(text, work, { look = "small", label } = {}) {
   const onclick = (event) =>
-    whileBusy(event.currentTarget, work, (error) => toast(error.message, "bad"));
+    whileBusy(event.currentTarget, work, (error) => toast(inPlainWords(error), "bad"));
   return h(`button.button.${look}`, { type: "button", "aria-label": label, onclick }, text);
 }
 
-/** `send` gets the values and the form, and may return words to show. `submit` is a label or a button. */
+const API_NAME = /\b[a-z]+(?:[A-Z][a-z]+)+\b/g;
+const KNOWN_NAMES = /(Id|At|Rate|Value|Values|Cost|Exposure|Source|Password|Only|Force)$/;
+
+/** A refusal's message, with the form's labels in place of the API's names for fields. */
+export function inPlainWords({ message, field }, element) {
+  const labelOf = (name) => element?.elements[name]?.labels?.[0]?.textContent;
+  const plain = (name) => labelOf(name) ?? (KNOWN_NAMES.test(name) && spelledOut(name));
+  const opening = field && message.toLowerCase().startsWith(field.toLowerCase());
+  const rest = message
+    .slice(opening ? field.length : 0)
+    .replace(API_NAME, (name) => (plain(name) || "").toLowerCase() || name);
+  return capital(opening ? (labelOf(field) ?? spelledOut(field)) + rest : rest);
+}
+
+/**
+ * `send` gets the values and the form, and may return words to show. `submit` is a label or a
+ * button; one that looks dangerous must itself be pressed, since Enter in a field does nothing.
+ * What was said goes at the next edit, or on `form.say()`, which can also say something else.
+ */
 export function form(content, submit, send, ...otherButtons) {
   const button = submit instanceof Node ? submit : h("button.button.primary", submit);
   const outcome = h("div.outcome", { "aria-live": "polite" });
-  const element = h("form.stack", content, h("div.actions", button, otherButtons), outcome);
+  const foot = h("div.foot.stack", outcome, h("div.actions", button, otherButtons));
+  const element = h("form.stack", content, foot);
+  let saying = new AbortController();
 
+  element.say = (words, tone = "good") => {
+    saying.abort();
+    saying = new AbortController();
+    update(outcome, words && h(`p.note.${tone}`, { role: tone === "bad" && "alert" }, words));
+    if (words) foot.scrollIntoView({ block: "nearest" });
+  };
   function refuse(error) {
     const input = element.elements[error.field];
-    const label = input?.labels?.[0]?.textContent;
-    const words = label
-      ? error.message.replace(new RegExp(`^${error.field}`, "i"), label)
-      : error.message;
-    update(outcome, h("p.note.bad", { role: "alert" }, words));
-    if (label) {
+    if (input?.labels?.length) {
       input.ariaInvalid = "true";
+      input.closest("details")?.setAttribute("open", "");
       input.focus();
     }
+    element.say(inPlainWords(error, element), "bad");
+    if (error.code === "UNAVAILABLE")
+      connection.watch(() => connection.state === "live" && element.say(), saying.signal);
   }
   async function run() {
-    update(outcome);
+    element.say();
     const words = await send(valuesOf(element), element);
-    if (typeof words === "string") update(outcome, h("p.note.good", words));
+    if (typeof words === "string") element.say(words);
   }
-  element.addEventListener("input", ({ target }) => {
-    target.ariaInvalid = null;
-    update(outcome);
+  element.addEventListener("input", () => {
+    for (const input of element.querySelectorAll("[aria-invalid]")) input.ariaInvalid = null;
+    element.say();
+  });
+  element.addEventListener("keydown", (event) => {
+    const isImplicit = event.key === "Enter" && event.target.matches("input, select");
+    if (isImplicit && button.matches(".danger")) event.preventDefault();
   });
   element.onsubmit = (event) => {
     event.preventDefault();

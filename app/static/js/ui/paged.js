@@ -1,46 +1,53 @@
-import { get, ignoreRefusal } from "../data/api.js";
+import { get } from "../data/api.js";
 import { anyMarket } from "../data/markets.js";
-import { Source } from "../data/source.js";
-import { whenLive } from "../data/stream.js";
+import { reading } from "../data/reading.js";
 import { h, live } from "./dom.js";
 import { actionButton } from "./form.js";
-import { empty, failure } from "./parts.js";
+import { shown } from "./parts.js";
+import { kept } from "./place.js";
 import { table } from "./table.js";
 
 const PAGE_SIZE = 48;
+const LARGEST_PAGE = 1000;
 
 /**
- * One of the API's lists, a page at a time. `view` draws the items so far, after `adopt` has had
- * each once. `reload` starts again, with any changes to the query.
+ * One of the API's lists, kept fresh, with a button for more. `view` draws the items, which `adopt`
+ * has had first. `on` and `everyMs` are as for `reading`. `reload` reads again, with any changes to
+ * the query. The `query` that it returns is as the person left it, if they have come Back.
  */
-export function paged(path, { query = {}, adopt = (item) => item, view, signal }) {
-  const list = new Source({ items: null, next: null, error: null });
-  let latest = 0;
+export function paged(path, { query: given, adopt = (item) => item, view, signal, ...when }) {
+  const state = kept(`list ${path}`, { query: { ...given }, wanted: PAGE_SIZE });
 
-  async function load(cursor) {
-    const turn = ++latest; // A slow answer must not replace that of a later search.
-    const page = await get(path, { ...query, limit: PAGE_SIZE, cursor });
-    if (turn !== latest) return;
-    const items = [...(cursor ? list.items : []), ...page.items.map(adopt)];
-    list.change({ items, next: page.next, error: null });
+  async function load(askedAt) {
+    const [query, items] = [{ ...state.query }, []];
+    let next = null;
+    do {
+      const limit = Math.min(state.wanted - items.length, LARGEST_PAGE);
+      const page = await get(path, { ...query, limit, cursor: next });
+      items.push(...page.items.map((item) => adopt(item, askedAt)));
+      next = page.next;
+    } while (next && items.length < state.wanted);
+    return { items, next, query };
   }
+  const list = reading(load, { signal, ...when });
+
   function reload(changes) {
-    query = { ...query, ...changes };
-    list.next = null;
-    return load().catch((error) => ignoreRefusal(error) ?? list.change({ error }));
+    if (!changes) return list.reload();
+    Object.assign(state.query, changes);
+    state.wanted = PAGE_SIZE;
+    return list.restart();
   }
-
-  const node = live(h("div.paged"), [list, anyMarket], signal, () => {
-    if (list.error) return failure(list.error, () => reload());
-    if (!list.items) return empty("Loading…");
-    return [
-      view(list.items, query),
-      list.next && actionButton("Show more", () => load(list.next), { look: "more" }),
-    ];
-  });
-  whenLive(() => list.error && reload(), signal);
-  reload();
-  return { node, reload };
+  function showMore() {
+    state.wanted += PAGE_SIZE;
+    return list.reload();
+  }
+  const node = live(h("div.paged"), [list, anyMarket], signal, () =>
+    shown(list, ({ items, next, query }) => [
+      view(items, query),
+      next && actionButton("Show more", showMore, { look: "more" }),
+    ]),
+  );
+  return { node, reload, query: state.query, list };
 }
 
 export const pagedTable = ({ path, columns, keyOf, whenEmpty, ...options }) =>

@@ -1,6 +1,7 @@
 // Small pieces that many pages show.
 
 import { cash } from "../money.js";
+import { second } from "../words.js";
 import { h } from "./dom.js";
 
 export const heading = (title, ...actions) =>
@@ -49,3 +50,23 @@ export const failure = (error, retry) =>
     h("p", error.message),
     h("button.button", { onclick: retry }, "Try again"),
   );
+
+/** Draws a `reading` with `view`. What is not known never looks empty, nor what is old current. */
+export function shown({ value, error, readAt, reload }, view) {
+  if (value === null) return error ? failure(error, () => reload()) : empty("Loading…");
+  const age = `This is as it was at ${second(readAt)}.`;
+  return [
+    error && h("p.note.warn", { role: "status", "data-key": "stale" }, `${age} ${error.message}`),
+    view(value),
+  ];
+}
+
+const ADDRESS = /(https?:\/\/[^\s<>"]*(?:\([^\s<>"()]*\)|[^\s<>"().,;:!?'’”\]]))/;
+
+/** Someone's text, in which web addresses are links. */
+export const linked = (text) =>
+  text
+    .split(ADDRESS)
+    .map((part, index) =>
+      index % 2 ? h("a", { href: part, target: "_blank", rel: "noopener nofollow" }, part) : part,
+    );

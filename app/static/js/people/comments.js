@@ -1,0 +1,1 @@
+export const commentsCard = (questionPath, signal) => null;
