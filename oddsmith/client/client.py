@@ -1,67 +1,75 @@
-"""The client: every HTTP route, and the streams."""
+"""The two clients. Each has every HTTP route and the streams, and they differ only in waiting."""
+
+from typing import Self, TypeVar
 
 from oddsmith.client import models
-from oddsmith.client.book import LiveBook
+from oddsmith.client.drivers import AsyncioDriver, BlockingDriver
 from oddsmith.client.event_calls import EventCalls
-from oddsmith.client.feed import SILENCE_S, Subscription
+from oddsmith.client.following import Following
 from oddsmith.client.invitations import Invitations
+from oddsmith.client.live_books import AsyncLiveBook, AsyncLiveBooks, LiveBook, LiveBooks
 from oddsmith.client.markets import Markets
+from oddsmith.client.modes import Awaiting, Blocking, call, finish
 from oddsmith.client.posts import Posts
 from oddsmith.client.rankings import Rankings
 from oddsmith.client.request import Request
-from oddsmith.client.stream import Stream
+from oddsmith.client.stream import AsyncStream, Stream
 from oddsmith.client.trading import Trading
+from oddsmith.client.transport import EXCHANGE
 from oddsmith.client.users import Users
 from oddsmith.client.webhooks import Webhooks
 
-MIN_STREAM_WAIT_S = 5.0
+T = TypeVar("T")
 
 
-class Client(Trading, Markets, EventCalls, Users, Invitations, Posts, Rankings, Webhooks):
+class Calls(Trading, Markets, EventCalls, Users, Invitations, Posts, Rankings, Webhooks):
+    @call
+    async def exchange(self) -> models.Exchange:
+        return await self._send(EXCHANGE)
+
+    @call
+    async def wait_until_ready(self) -> None:
+        """Return once a command gets through the matcher, or raise `Unavailable`."""
+        await self._send(Request("GET /readyz", dict))
+
+
+class Client(Blocking, Calls, Following[Stream, LiveBook, LiveBooks]):
     """A connection to one exchange, which threads may share.
 
     with Client("http://127.0.0.1:8000", key) as client:
         client.buy("rain", "yes", "6.5", 10)
     """
 
-    def exchange(self) -> models.Exchange:
-        return self.send(Request("GET /v1/exchange", models.Exchange))
+    _driver_type = BlockingDriver
+    _stream_type, _book_type, _books_type = Stream, LiveBook, LiveBooks
 
-    def wait_until_ready(self) -> None:
-        """Return once a command gets through the matcher, or raise `Unavailable`."""
-        self.send(Request("GET /readyz", dict))
+    def __enter__(self) -> Self:
+        return self
 
-    def live_book(self, market: str, *, silence_s: float = SILENCE_S) -> LiveBook:
-        """Returns once it has the book. Close it, or use it in a `with`."""
-        return LiveBook(market, self._subscription([f"depth@{market}"], silence_s), self._wait_s)
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
-    def stream(
-        self, *names: str, cancel_on_disconnect: bool = False, silence_s: float = SILENCE_S
-    ) -> Stream:
-        """Follow `user`, `markets`, or a market's `ticker`, `status`, `depth` or "trade@rain".
+    def send(self, request: Request[T]) -> T:
+        """Send one message. Its refusal is raised."""
+        return finish(self._send(request))
 
-        With `cancel_on_disconnect`, all of the user's orders end whenever its connection does.
-        """
-        return Stream(
-            self._subscription(list(names), silence_s, cancel_on_disconnect), self._wait_s
-        )
 
-    @property
-    def _wait_s(self) -> float:
-        return max(self.retry_for_s, MIN_STREAM_WAIT_S)
+class AsyncClient(Awaiting, Calls, Following[AsyncStream, AsyncLiveBook, AsyncLiveBooks]):
+    """A connection to one exchange, which the tasks of one event loop may share.
 
-    def _subscription(
-        self, names: list[str], silence_s: float, cancels: bool = False
-    ) -> Subscription:
-        key = self._transport.key
-        if cancels and not key:
-            raise ValueError("cancel_on_disconnect needs a client with a key")
-        auth: dict[str, object] = {
-            "key": key,
-            "userId": self.user_id,
-            "cancelOnDisconnect": cancels,
-        }
-        url, api = self.exchange().stream_url, self._transport.url
-        if api.startswith("https://") and url.split("/")[:3] == ["ws:", "", api.split("/")[2]]:
-            url = url.replace("ws:", "wss:", 1)  # The exchange was not told of its proxy's TLS.
-        return Subscription(url, list(dict.fromkeys(names)), auth if key else None, silence_s)
+    async with AsyncClient("http://127.0.0.1:8000", key) as client:
+        await client.buy("rain", "yes", "6.5", 10)
+    """
+
+    _driver_type = AsyncioDriver
+    _stream_type, _book_type, _books_type = AsyncStream, AsyncLiveBook, AsyncLiveBooks
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def send(self, request: Request[T]) -> T:
+        """Send one message. Its refusal is raised."""
+        return await self._send(request)

@@ -1,12 +1,13 @@
 """Events, whose markets are outcomes of which exactly one will happen. Each runs as one."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Literal, TypedDict, Unpack
 
 from oddsmith.client import messages, models
 from oddsmith.client.base import BaseClient
 from oddsmith.client.models import Amount, Event, EventPreview, Number
+from oddsmith.client.modes import Pages, call, listing
 from oddsmith.client.questions import EVENT, whole_preview
 
 
@@ -19,31 +20,36 @@ class OtherResult(TypedDict, total=False):
 
 
 class EventCalls(BaseClient):
+    @listing
     def events(
         self,
         *,
         status: models.MarketStatus | None = None,
         search: str | None = None,
         tag: str | None = None,
-    ) -> Iterator[Event]:
+    ) -> Pages[Event]:
         return self._list("/v1/events", Event, status=status, q=search, tag=tag)
 
-    def event(self, event: str) -> Event:
-        return self.send(EVENT.get(event))
+    @call
+    async def event(self, event: str) -> Event:
+        return await self._send(EVENT.get(event))
 
-    def event_revisions(self, event: str) -> Iterator[models.Revision]:
+    @listing
+    def event_revisions(self, event: str) -> Pages[models.Revision]:
         return self._list("/v1/events/{event}/revisions", models.Revision, event=event)
 
-    def create_event(
+    @call
+    async def create_event(
         self,
         event: str,
         title: str,
         outcomes: Iterable[messages.NewOutcome],
         **terms: Unpack[messages.Terms],
     ) -> Event:
-        return self.send(messages.create_event(event, title, outcomes, **terms))
+        return await self._send(messages.create_event(event, title, outcomes, **terms))
 
-    def edit_event(
+    @call
+    async def edit_event(
         self,
         event: str,
         title: str | None = None,
@@ -52,18 +58,22 @@ class EventCalls(BaseClient):
         **details: Unpack[messages.MarketDetails],
     ) -> Event:
         """As `edit_market`, which also edits the text of one outcome."""
-        return self.send(EVENT.edit(event, revision, title=title, **details))
+        return await self._send(EVENT.edit(event, revision, title=title, **details))
 
-    def pause_event(self, event: str) -> Event:
-        return self.send(EVENT.change("PAUSE", event))
+    @call
+    async def pause_event(self, event: str) -> Event:
+        return await self._send(EVENT.change("PAUSE", event))
 
-    def resume_event(self, event: str, closes_at: datetime | None = None) -> Event:
-        return self.send(EVENT.change("RESUME", event, closes_at=closes_at))
+    @call
+    async def resume_event(self, event: str, closes_at: datetime | None = None) -> Event:
+        return await self._send(EVENT.change("RESUME", event, closes_at=closes_at))
 
-    def close_event(self, event: str) -> Event:
-        return self.send(EVENT.change("CLOSE", event))
+    @call
+    async def close_event(self, event: str) -> Event:
+        return await self._send(EVENT.change("CLOSE", event))
 
-    def subsidize_event(
+    @call
+    async def subsidize_event(
         self,
         event: str,
         amount: Amount,
@@ -72,14 +82,16 @@ class EventCalls(BaseClient):
         chances: Mapping[str, Number] | None = None,
     ) -> Event:
         """Start a house or deepen it. `chances`, one for each market, move it there."""
-        return self.send(messages.subsidize_event(event, amount, txn_id, chances=chances))
+        return await self._send(messages.subsidize_event(event, amount, txn_id, chances=chances))
 
-    def preview_event_settlement(
+    @call
+    async def preview_event_settlement(
         self, event: str, winner: str | None = None, **result: Unpack[OtherResult]
     ) -> EventPreview:
-        return self._preview_event("SETTLEMENT", event=event, winner=winner, **result)
+        return await self._preview_event("SETTLEMENT", event=event, winner=winner, **result)
 
-    def settle_event(
+    @call
+    async def settle_event(
         self,
         event: str,
         winner: str | None = None,
@@ -91,14 +103,16 @@ class EventCalls(BaseClient):
     ) -> Event:
         """`winner` is the market of the outcome that happened."""
         fields = {"winner": winner, "note": note, "pay_at": pay_at, "token": token}
-        return self.send(EVENT.rule("SETTLE", event, **fields, **result))
+        return await self._send(EVENT.rule("SETTLE", event, **fields, **result))
 
-    def preview_event_correction(
+    @call
+    async def preview_event_correction(
         self, event: str, winner: str | None = None, **result: Unpack[OtherResult]
     ) -> EventPreview:
-        return self._preview_event("CORRECTION", event=event, winner=winner, **result)
+        return await self._preview_event("CORRECTION", event=event, winner=winner, **result)
 
-    def correct_event(
+    @call
+    async def correct_event(
         self,
         event: str,
         winner: str | None = None,
@@ -108,7 +122,7 @@ class EventCalls(BaseClient):
         **result: Unpack[OtherResult],
     ) -> Event:
         fields = {"winner": winner, "note": note, "token": token}
-        return self.send(EVENT.rule("CORRECT", event, **fields, **result))
+        return await self._send(EVENT.rule("CORRECT", event, **fields, **result))
 
-    def _preview_event(self, what: str, **fields: object) -> EventPreview:
-        return whole_preview(self.send, f"PREVIEW_EVENT_{what}", EventPreview, **fields)
+    async def _preview_event(self, what: str, **fields: object) -> EventPreview:
+        return await whole_preview(self._send, f"PREVIEW_EVENT_{what}", EventPreview, **fields)

@@ -1,10 +1,10 @@
 """Inviting people, and joining by an invitation."""
 
-from collections.abc import Iterator
 from datetime import datetime
 
 from oddsmith.client.base import BaseClient
 from oddsmith.client.models import Invitation, NewInvitation
+from oddsmith.client.modes import Pages, call, listing
 from oddsmith.client.request import Repeat, Request
 
 
@@ -17,7 +17,8 @@ def split_link(link: str) -> tuple[str, str]:
 
 
 class Invitations(BaseClient):
-    def invite(
+    @call
+    async def invite(
         self,
         user_id: str | None = None,
         *,
@@ -27,15 +28,22 @@ class Invitations(BaseClient):
     ) -> NewInvitation:
         """Its `token` and `url` are shown once. For a user who exists, it sets their password."""
         fields = {"user_id": user_id, "name": name, "uses": uses, "expires_at": expires_at}
-        return self.send(Request("POST /v1/invitations", NewInvitation, fields, Repeat.NEVER))
+        return await self._send(
+            Request("POST /v1/invitations", NewInvitation, fields, Repeat.NEVER)
+        )
 
-    def invitations(self) -> Iterator[Invitation]:
+    @listing
+    def invitations(self) -> Pages[Invitation]:
         return self._list("/v1/invitations", Invitation)
 
-    def revoke_invitation(self, invitation_id: str) -> Invitation:
+    @call
+    async def revoke_invitation(self, invitation_id: str) -> Invitation:
         route, fields = "DELETE /v1/invitations/{invitationId}", {"invitation_id": invitation_id}
-        return self.send(Request(route, Invitation, fields, Repeat.ONCE))
+        return await self._send(Request(route, Invitation, fields, Repeat.ONCE))
 
-    def look_up_invitation(self, token: str) -> Invitation:
+    @call
+    async def look_up_invitation(self, token: str) -> Invitation:
         """Whom it is for. This needs no key, and raises `Forbidden` if it no longer works."""
-        return self.send(Request("POST /v1/invitations/look-up", Invitation, {"invitation": token}))
+        return await self._send(
+            Request("POST /v1/invitations/look-up", Invitation, {"invitation": token})
+        )

@@ -1,4 +1,4 @@
-"""Messages for `Client.batch`. Each gets its id when it is made, so it can be sent again."""
+"""Messages for a client's `batch`. Each gets its id when it is made, so it can be sent again."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -80,8 +80,8 @@ def order(
 def cancel(
     order_id: str | None = None, *, client_order_id: str | None = None
 ) -> Request[OrderCancelled]:
-    def recover(send: Send) -> OrderCancelled | None:
-        found = _look_up(send, order_id, client_order_id)
+    async def recover(send: Send) -> OrderCancelled | None:
+        found = await _look_up(send, order_id, client_order_id)
         if found is None or (found.status, found.reason) != ("cancelled", "requested"):
             return None
         return OrderCancelled(found.order_id, found.filled, found.quantity - found.filled)
@@ -99,8 +99,8 @@ def amend(
 ) -> Request[OrderPlaced]:
     changes = {"price": price, "quantity": quantity}
 
-    def recover(send: Send) -> OrderPlaced | None:
-        found = _look_up(send, order_id, client_order_id)
+    async def recover(send: Send) -> OrderPlaced | None:
+        found = await _look_up(send, order_id, client_order_id)
         if found is None or not recovery.has(found, changes):
             return None
         resting = found.quantity - found.filled if found.status == "open" else 0
@@ -145,8 +145,14 @@ def reset_order_group(group: str) -> Request[OrderGroup]:
 
 
 def delete_order_group(group: str) -> Request[models.OrdersCancelled]:
-    fields = {"group": group}
-    return Request("DELETE_ORDER_GROUP", models.OrdersCancelled, fields, Repeat.AGAIN, True)
+    async def recover(send: Send) -> models.OrdersCancelled | None:
+        with suppress(NotFound):
+            await send(order_group(group))
+            return None
+        return models.OrdersCancelled([])
+
+    reply, fields = models.OrdersCancelled, {"group": group}
+    return Request("DELETE_ORDER_GROUP", reply, fields, Repeat.AGAIN, True, recover=recover)
 
 
 def convert(
@@ -239,12 +245,12 @@ def _transfer(
     return Request(name, models.Transferred, fields, Repeat.ONCE, retry_id=retry_id)
 
 
-def _look_up(send: Send, order_id: str | None, client_order_id: str | None) -> Order | None:
+async def _look_up(send: Send, order_id: str | None, client_order_id: str | None) -> Order | None:
     if order_id is None:
         fields = {"client_order_id": client_order_id, "limit": 1}
-        page = send(Request("GET /v1/orders", models.Page[Order], fields, is_for_user=True))
+        page = await send(Request("GET /v1/orders", models.Page[Order], fields, is_for_user=True))
         return next(iter(page.items), None)
     with suppress(NotFound):
         route = "GET /v1/orders/{orderId}"
-        return send(Request(route, Order, {"order_id": order_id}, is_for_user=True))
+        return await send(Request(route, Order, {"order_id": order_id}, is_for_user=True))
     return None

@@ -7,9 +7,9 @@ from typing import Any, Generic, Literal, TypeVar
 from msgspec.structs import replace
 
 from oddsmith.client import recovery
-from oddsmith.client.base import FURTHER_PAGES
 from oddsmith.client.errors import Changed
 from oddsmith.client.models import Event, Market, Preview
+from oddsmith.client.paging import FURTHER_PAGES
 from oddsmith.client.request import NULL, Repeat, Request, Send, given_or_new
 
 Q = TypeVar("Q", bound=Market | Event)
@@ -64,14 +64,14 @@ MARKET = Kind("market", Market)
 EVENT = Kind("event", Event)
 
 
-def whole_preview(send: Send, target: str, reply: type[P], **fields: object) -> P:
+async def whole_preview(send: Send, target: str, reply: type[P], **fields: object) -> P:
     """Every page, all under one token. It starts again if holdings change between two."""
     request = Request(target, reply, fields | {"limit": FURTHER_PAGES})
     for _ in range(PREVIEW_TRIES):
-        first = page = send(request)
+        first = page = await send(request)
         items = list(page.items)
         while page.next and page.token == first.token:
-            page = send(request.having(cursor=page.next))
+            page = await send(request.having(cursor=page.next))
             items += page.items
         if page.token == first.token:
             return replace(page, items=items)

@@ -12,18 +12,16 @@ from typing import Any, TypeVar
 
 from oddsmith.client.errors import NotFound, OutcomeUnknown
 from oddsmith.client.models import Event, Market, Model
-from oddsmith.client.request import NULL, Request, Send
+from oddsmith.client.request import NULL, Recover, Request, Send
 
 Q = TypeVar("Q", bound=Market | Event)
 
 
-def of_creation(read: Request[Q], asked: Mapping[str, Any]) -> Callable[[Send], Q | None]:
+def of_creation(read: Request[Q], asked: Mapping[str, Any]) -> Recover[Q]:
     return _judging(read, lambda found: has(found, asked))
 
 
-def of_edit(
-    read: Request[Q], asked: Mapping[str, Any], revision: int
-) -> Callable[[Send], Q | None]:
+def of_edit(read: Request[Q], asked: Mapping[str, Any], revision: int) -> Recover[Q]:
     def took_effect(found: Q) -> bool:
         if found.revision > revision and has(found, asked):
             return True
@@ -34,7 +32,7 @@ def of_edit(
     return _judging(read, took_effect)
 
 
-def of_ruling(read: Request[Q], note: str | None) -> Callable[[Send], Q | None]:
+def of_ruling(read: Request[Q], note: str | None) -> Recover[Q]:
     """A result that stands is never refused, so this one was replaced, is pending or never ran."""
 
     def took_effect(found: Market | Event) -> bool:
@@ -52,10 +50,10 @@ def has(found: Model, asked: Mapping[str, Any]) -> bool:
     return all(value is None or _has_field(found, name, value) for name, value in asked.items())
 
 
-def _judging(read: Request[Q], took_effect: Callable[[Q], bool]) -> Callable[[Send], Q | None]:
-    def recover(send: Send) -> Q | None:
+def _judging(read: Request[Q], took_effect: Callable[[Q], bool]) -> Recover[Q]:
+    async def recover(send: Send) -> Q | None:
         with suppress(NotFound):
-            found = send(read)
+            found = await send(read)
             return found if took_effect(found) else None
         return None
 

@@ -1,7 +1,7 @@
 """One thing to ask of the exchange, and whether it is safe to ask twice."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, Generic, Protocol, Self, TypeVar
@@ -26,7 +26,10 @@ class Repeat(Enum):
 
 
 class Send(Protocol):
-    def __call__(self, request: "Request[T]") -> T: ...
+    async def __call__(self, request: "Request[T]") -> T: ...
+
+
+Recover = Callable[[Send], Awaitable[T | None]]
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Request(Generic[T]):
     is_for_user: bool = False
     retry_id: str | None = None  # The `clientOrderId` or `txnId` that makes it run once.
     # When a second try is refused: the reply that the first earned, or None if it did not run.
-    recover: Callable[[Send], T | None] | None = field(default=None, repr=False)
+    recover: Recover[T] | None = field(default=None, repr=False)
     verbatim: tuple[str, ...] = ()  # Fields that the exchange itself spells in snake case.
 
     @property

@@ -3,18 +3,21 @@
 import logging
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from oddsmith.client import errors
 from oddsmith.client.errors import NoAnswer, OddsmithError, OutcomeUnknown, Refused, Temporary
 from oddsmith.client.request import Repeat, Request, Send
-from oddsmith.client.transport import Transport
 
 FIRST_PAUSE_S = 0.05
 LONGEST_PAUSE_S = 2.0
 # These come before the matcher looks for a repeat, so they say nothing about an earlier try.
 _AT_THE_DOOR = (errors.Unauthenticated, errors.Forbidden)
+_CANCEL_MANY = ("CANCEL_ALL", "DELETE_ORDER_GROUP")
+
+# Sends requests once, and gives a reply or an error for each. It raises a failure of the whole.
+Try = Callable[[Sequence[Request[Any]]], Awaitable[list[Any]]]
 
 log = logging.getLogger("oddsmith.client")
 
@@ -27,39 +30,50 @@ def pause_s(failures: int) -> float:
 class Delivery:
     """The tries of one request, or of one batch."""
 
-    def __init__(self, transport: Transport, requests: Sequence[Request[Any]], send: Send) -> None:
-        self._transport, self._requests, self._send = transport, requests, send
+    def __init__(
+        self,
+        requests: Sequence[Request[Any]],
+        try_once: Try,
+        send: Send,
+        sleep: Callable[[float], Awaitable[None]],
+    ) -> None:
+        self._requests, self._try_once, self._send, self._sleep = requests, try_once, send, sleep
         self._results: list[Any] = [None] * len(requests)
         self._doubted: set[int] = set()  # Writes of which some try may have run.
         self._quiet_at = 0.0  # No try that went unanswered can start after this.
         self._has_answers = False
 
-    def run(self, retry_for_s: float) -> list[Any]:
+    async def run(self, retry_for_s: float) -> list[Any]:
         """A reply or an error for each request. A failure of them all as a whole is raised."""
         give_up_at = time.monotonic() + retry_for_s
         pending, failures = list(range(len(self._requests))), 0
-        while pending := self._try(pending):
+        while pending := await self._try(pending):
             asked_s = max(self._results[index].retry_after_s for index in pending)
             wait_s = max(asked_s, pause_s(failures))
             if time.monotonic() + wait_s >= give_up_at:
                 break
             log.info("Trying again in %.2f s: %s", wait_s, self._results[pending[0]])
-            time.sleep(wait_s)
+            await self._sleep(wait_s)
             failures += 1
-        if self._has_answers and any(r.repeat is Repeat.AGAIN for r in self._requests):
+        left_s = self._quiet_at - time.monotonic()
+        if (
+            left_s > 0
+            and self._has_answers
+            and any(r.repeat is Repeat.AGAIN for r in self._requests)
+        ):
             # Or a lost try could arrive late, and undo whatever the caller does next.
-            time.sleep(max(self._quiet_at - time.monotonic(), 0))
-        results = [self._verdict(index) for index in range(len(self._requests))]
+            await self._sleep(left_s)
+        results = [await self._verdict(index) for index in range(len(self._requests))]
         if not self._has_answers and all(isinstance(found, OddsmithError) for found in results):
             raise next((found for found in results if type(found) is OutcomeUnknown), results[0])
         return results
 
-    def _try(self, pending: list[int]) -> list[int]:
+    async def _try(self, pending: list[int]) -> list[int]:
         """Send these once. Returns those that are worth sending again."""
         requests = [self._requests[index] for index in pending]
         is_early = time.monotonic() < self._quiet_at
         try:
-            answers = self._transport.send(requests)
+            answers = await self._try_once(requests)
             self._has_answers = True
         except OddsmithError as error:
             answers = [error] * len(pending)
@@ -85,11 +99,11 @@ class Delivery:
         """Whether a later message, which has run, was meant to end or change this one's order."""
         name = self._requests[index].fields.get("client_order_id")
         return self._requests[index].target == "CREATE_ORDER" and any(
-            later.target == "CANCEL_ALL" or later.fields.get("client_order_id") == name
+            later.target in _CANCEL_MANY or later.fields.get("client_order_id") == name
             for later in (self._requests[other] for other in done if other > index)
         )
 
-    def _verdict(self, index: int) -> Any:
+    async def _verdict(self, index: int) -> Any:
         request, result = self._requests[index], self._results[index]
         if isinstance(result, OutcomeUnknown) and request.repeat is Repeat.READ:
             return errors.Unavailable(result.message.partition(": it may have run")[0])
@@ -98,7 +112,7 @@ class Delivery:
         if isinstance(result, Refused) and not isinstance(result, _AT_THE_DOOR):
             if request.recover:
                 try:
-                    return request.recover(self._send) or result
+                    return await request.recover(self._send) or result
                 except OddsmithError as error:
                     result = error
             elif request.retry_id:  # The matcher would have known the id, had it run.
@@ -120,14 +134,16 @@ def _could_change(answer: object) -> bool:
 
 def _can_repeat(requests: Sequence[Request[Any]]) -> bool:
     """Whether running these twice, in order, comes to the same as running them once."""
-    has_cancelled_all = False
+    would_undo_orders = False
     amended: set[tuple[object, object]] = set()
     for request in requests:
         if request.repeat is Repeat.NEVER:
             return False
-        if request.target == "CREATE_ORDER" and has_cancelled_all:
-            return False  # The second run would cancel this order, and still report it as placed.
-        has_cancelled_all |= request.target == "CANCEL_ALL"
+        if request.target == "CREATE_ORDER" and would_undo_orders:
+            # The second run would cancel this order and still report it as placed, or would
+            # clear the trip that it caused.
+            return False
+        would_undo_orders |= request.target in (*_CANCEL_MANY, "RESET_ORDER_GROUP")
         if request.target == "AMEND_ORDER":
             name = (request.fields["order_id"], request.fields["client_order_id"])
             if name in amended:

@@ -1,18 +1,20 @@
 """A trader's orders, account and history. Lists are iterators, newest first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal, Unpack
 
 from oddsmith.client import messages, models
 from oddsmith.client.base import BaseClient
 from oddsmith.client.messages import OrderOptions
 from oddsmith.client.models import Amount, Order, OrderPlaced, Side
+from oddsmith.client.modes import Pages, call, listing
 from oddsmith.client.periods import Period, as_filters
 from oddsmith.client.request import Repeat, Request, given_or_new
 
 
 class Trading(BaseClient):
-    def buy(
+    @call
+    async def buy(
         self,
         market: str,
         side: Side,
@@ -23,9 +25,10 @@ class Trading(BaseClient):
         """`price` is that of the side named. With `type="market"` it may be left out, and so may
         `quantity` if there is a `max_cost`: the order is then for as many as that buys.
         """
-        return self.send(messages.order("buy", market, side, price, quantity, **options))
+        return await self._send(messages.order("buy", market, side, price, quantity, **options))
 
-    def sell(
+    @call
+    async def sell(
         self,
         market: str,
         side: Side,
@@ -34,15 +37,17 @@ class Trading(BaseClient):
         **options: Unpack[OrderOptions],
     ) -> OrderPlaced:
         """Offer contracts that you hold."""
-        return self.send(messages.order("sell", market, side, price, quantity, **options))
+        return await self._send(messages.order("sell", market, side, price, quantity, **options))
 
-    def convert(
+    @call
+    async def convert(
         self, event: str, markets: Sequence[str], quantity: int, client_order_id: str | None = None
     ) -> models.Converted:
         """Give up `quantity` NO in each of `markets`, for cash and YES in the other outcomes."""
-        return self.send(messages.convert(event, markets, quantity, client_order_id))
+        return await self._send(messages.convert(event, markets, quantity, client_order_id))
 
-    def initiate(
+    @call
+    async def initiate(
         self,
         market: str,
         offer: Literal["yes", "no", "buy", "sell"],
@@ -59,14 +64,15 @@ class Trading(BaseClient):
             "l1_order_quantity": quantity,
         }
         route, fields = "POST /order/initiate", terms | {"client_order_id": retry_id}
-        self.send(
+        await self._send(
             Request(
                 route, models.Initiated, fields, Repeat.ONCE, True, retry_id, verbatim=(*terms,)
             )
         )
         return retry_id
 
-    def amend(
+    @call
+    async def amend(
         self,
         order_id: str | None = None,
         *,
@@ -75,57 +81,71 @@ class Trading(BaseClient):
         quantity: int | None = None,
     ) -> OrderPlaced:
         """`quantity` is the new total, including what has filled."""
-        return self.send(
+        return await self._send(
             messages.amend(
                 order_id, client_order_id=client_order_id, price=price, quantity=quantity
             )
         )
 
-    def cancel(
+    @call
+    async def cancel(
         self, order_id: str | None = None, *, client_order_id: str | None = None
     ) -> models.OrderCancelled:
-        return self.send(messages.cancel(order_id, client_order_id=client_order_id))
+        return await self._send(messages.cancel(order_id, client_order_id=client_order_id))
 
-    def cancel_all(self, market: str | None = None, *, group: str | None = None) -> list[str]:
+    @call
+    async def cancel_all(self, market: str | None = None, *, group: str | None = None) -> list[str]:
         """The ids of the orders cancelled, less any that a try whose answer was lost cancelled."""
-        return self.send(messages.cancel_all(market, group=group)).order_ids
+        return (await self._send(messages.cancel_all(market, group=group))).order_ids
 
-    def open_orders(self, market: str | None = None, *, group: str | None = None) -> list[Order]:
+    @call
+    async def open_orders(
+        self, market: str | None = None, *, group: str | None = None
+    ) -> list[Order]:
         """Oldest first."""
-        return self.send(messages.open_orders(market, group=group))
+        return await self._send(messages.open_orders(market, group=group))
 
-    def queue_place(
+    @call
+    async def queue_place(
         self, order_id: str | None = None, *, client_order_id: str | None = None
     ) -> models.QueuePlace:
         """How many contracts trade before this open order."""
-        return self.send(messages.queue_place(order_id, client_order_id=client_order_id))
+        return await self._send(messages.queue_place(order_id, client_order_id=client_order_id))
 
-    def create_order_group(
+    @call
+    async def create_order_group(
         self, group: str, contracts_limit: int | None = None, window_seconds: float | None = None
     ) -> models.OrderGroup:
         """If the group exists, this sets its limit and window."""
-        return self.send(messages.create_order_group(group, contracts_limit, window_seconds))
+        return await self._send(messages.create_order_group(group, contracts_limit, window_seconds))
 
-    def order_groups(self) -> list[models.OrderGroup]:
-        return self.send(messages.order_groups())
+    @call
+    async def order_groups(self) -> list[models.OrderGroup]:
+        return await self._send(messages.order_groups())
 
-    def order_group(self, group: str) -> models.OrderGroup:
-        return self.send(messages.order_group(group))
+    @call
+    async def order_group(self, group: str) -> models.OrderGroup:
+        return await self._send(messages.order_group(group))
 
-    def reset_order_group(self, group: str) -> models.OrderGroup:
-        return self.send(messages.reset_order_group(group))
+    @call
+    async def reset_order_group(self, group: str) -> models.OrderGroup:
+        return await self._send(messages.reset_order_group(group))
 
-    def delete_order_group(self, group: str) -> list[str]:
+    @call
+    async def delete_order_group(self, group: str) -> list[str]:
         """Its orders are cancelled. Returns their ids, as `cancel_all` does."""
-        return self.send(messages.delete_order_group(group)).order_ids
+        return (await self._send(messages.delete_order_group(group))).order_ids
 
-    def account(self) -> models.Account:
-        return self.send(messages.account())
+    @call
+    async def account(self) -> models.Account:
+        return await self._send(messages.account())
 
-    def order(self, order_id: str) -> models.OrderWithFills:
+    @call
+    async def order(self, order_id: str) -> models.OrderWithFills:
         route, fields = "GET /v1/orders/{orderId}", {"order_id": order_id}
-        return self.send(Request(route, models.OrderWithFills, fields, is_for_user=True))
+        return await self._send(Request(route, models.OrderWithFills, fields, is_for_user=True))
 
+    @listing
     def orders(
         self,
         market: str | None = None,
@@ -134,21 +154,24 @@ class Trading(BaseClient):
         client_order_id: str | None = None,
         group: str | None = None,
         **period: Unpack[Period],
-    ) -> Iterator[Order]:
+    ) -> Pages[Order]:
         filters = {"status": status, "client_order_id": client_order_id, "group": group}
         return self._list("/v1/orders", Order, True, market=market, **filters, **as_filters(period))
 
+    @listing
     def fills(
         self, market: str | None = None, *, after: str | None = None, **period: Unpack[Period]
-    ) -> Iterator[models.Fill]:
+    ) -> Pages[models.Fill]:
         """With `after`, only those later than the fill with that `trade_id`."""
         return self._list(
             "/v1/fills", models.Fill, True, market=market, after=after, **as_filters(period)
         )
 
-    def positions(self) -> Iterator[models.Position]:
+    @listing
+    def positions(self) -> Pages[models.Position]:
         """Settled ones too, in order of market id."""
         return self._list("/v1/positions", models.Position, True)
 
-    def statement(self, **period: Unpack[Period]) -> Iterator[models.StatementLine]:
+    @listing
+    def statement(self, **period: Unpack[Period]) -> Pages[models.StatementLine]:
         return self._list("/v1/statement", models.StatementLine, True, **as_filters(period))

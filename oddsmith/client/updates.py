@@ -101,6 +101,7 @@ class UserUpdate(Update, frozen=True, kw_only=True):
     corrections: list[Settlement] = []
     groups: list[models.OrderGroup] = []
     last_trade_id: str | None = None  # In a snapshot: the exchange's latest.
+    missed: bool = False  # The client fetched these `fills`. A snapshot's `account` counts them.
 
 
 AnyUpdate = (

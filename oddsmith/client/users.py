@@ -1,12 +1,12 @@
 """Users and their keys, and the cash that an operator moves for them."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, TypedDict, Unpack
 
 from oddsmith.client import messages, models
 from oddsmith.client.base import BaseClient
 from oddsmith.client.models import Amount, Key, Transferred, User, UserRole
+from oddsmith.client.modes import Pages, call, listing
 from oddsmith.client.periods import Period, as_filters
 from oddsmith.client.request import NULL, Repeat, Request
 
@@ -19,7 +19,8 @@ class UserChanges(TypedDict, total=False):
 
 
 class Users(BaseClient):
-    def create_user(
+    @call
+    async def create_user(
         self,
         user_id: str,
         password: str | None = None,
@@ -33,24 +34,28 @@ class Users(BaseClient):
         """With an `invitation`'s token and a password, a client that has no key can join."""
         about = {"user_id": user_id, "role": role, "name": name, "email": email}
         fields = {**about, "password": password, "with_key": with_key, "invitation": invitation}
-        return self.send(Request("POST /v1/users", models.NewUser, fields, Repeat.ONCE))
+        return await self._send(Request("POST /v1/users", models.NewUser, fields, Repeat.ONCE))
 
-    def users(self, search: str | None = None) -> Iterator[User]:
+    @listing
+    def users(self, search: str | None = None) -> Pages[User]:
         return self._list("/v1/users", User, q=search)
 
-    def user(self, user_id: str) -> User:
-        return self.send(Request("GET /v1/users/{userId}", User, {"user_id": user_id}))
+    @call
+    async def user(self, user_id: str) -> User:
+        return await self._send(Request("GET /v1/users/{userId}", User, {"user_id": user_id}))
 
-    def change_user(
+    @call
+    async def change_user(
         self, user_id: str, *, confirm: bool = False, **changes: Unpack[UserChanges]
     ) -> User:
         """`email=None` removes the address. The last operator needs `confirm` to step down."""
         fields: dict[str, object] = {"user_id": user_id, "confirm": confirm or None, **changes}
         if "email" in changes and changes["email"] is None:
             fields["email"] = NULL
-        return self.send(Request("PATCH /v1/users/{userId}", User, fields, Repeat.AGAIN))
+        return await self._send(Request("PATCH /v1/users/{userId}", User, fields, Repeat.AGAIN))
 
-    def set_password(
+    @call
+    async def set_password(
         self,
         user_id: str,
         password: str,
@@ -61,73 +66,93 @@ class Users(BaseClient):
         """The user's other sessions end, and with `revoke_keys` their API keys too."""
         passwords = {"password": password, "current_password": current_password}
         fields = {"user_id": user_id, "revoke_keys": revoke_keys, **passwords}
-        self.send(Request("PUT /v1/users/{userId}/password", dict, fields, Repeat.NEVER))
+        await self._send(Request("PUT /v1/users/{userId}/password", dict, fields, Repeat.NEVER))
 
-    def sign_in(self, user_id: str, password: str) -> models.Session:
+    @call
+    async def sign_in(self, user_id: str, password: str) -> models.Session:
         """Give the session's `key` to a new client."""
         fields = {"user_id": user_id, "password": password}
-        return self.send(Request("POST /v1/sessions", models.Session, fields, Repeat.NEVER))
+        return await self._send(Request("POST /v1/sessions", models.Session, fields, Repeat.NEVER))
 
-    def sign_out(self) -> Key:
-        return self.send(Request("DELETE /v1/sessions", Key, repeat=Repeat.ONCE))
+    @call
+    async def sign_out(self) -> Key:
+        return await self._send(Request("DELETE /v1/sessions", Key, repeat=Repeat.ONCE))
 
-    def who_am_i(self) -> models.Identity:
-        return self.send(Request("GET /v1/sessions", models.Identity))
+    @call
+    async def who_am_i(self) -> models.Identity:
+        return await self._send(Request("GET /v1/sessions", models.Identity))
 
-    def create_key(self, label: str = "", *, read_only: bool = False) -> models.NewKey:
+    @call
+    async def create_key(self, label: str = "", *, read_only: bool = False) -> models.NewKey:
         fields = {"label": label, "kind": "read_only" if read_only else "full"}
-        return self.send(Request("POST /v1/keys", models.NewKey, fields, Repeat.NEVER, True))
+        return await self._send(Request("POST /v1/keys", models.NewKey, fields, Repeat.NEVER, True))
 
-    def list_keys(self) -> Iterator[Key]:
+    @listing
+    def list_keys(self) -> Pages[Key]:
         return self._list("/v1/keys", Key, True)
 
-    def revoke_key(self, key_id: str) -> Key:
+    @call
+    async def revoke_key(self, key_id: str) -> Key:
         route = "DELETE /v1/keys/{keyId}"
-        return self.send(Request(route, Key, {"key_id": key_id}, Repeat.ONCE, True))
+        return await self._send(Request(route, Key, {"key_id": key_id}, Repeat.ONCE, True))
 
-    def revoke_keys(self) -> list[Key]:
+    @call
+    async def revoke_keys(self) -> list[Key]:
         """All of the user's keys and sessions, but for the one that this client has."""
-        return self.send(Request("DELETE /v1/keys", list[Key], {}, Repeat.AGAIN, True))
+        return await self._send(Request("DELETE /v1/keys", list[Key], {}, Repeat.AGAIN, True))
 
-    def deposit(
+    @call
+    async def deposit(
         self, user_id: str, amount: Amount, txn_id: str | None = None, *, memo: str | None = None
     ) -> Transferred:
-        return self.send(messages.deposit(user_id, amount, txn_id, memo=memo))
+        return await self._send(messages.deposit(user_id, amount, txn_id, memo=memo))
 
-    def withdraw(
+    @call
+    async def withdraw(
         self, user_id: str, amount: Amount, txn_id: str | None = None, *, memo: str | None = None
     ) -> Transferred:
-        return self.send(messages.withdraw(user_id, amount, txn_id, memo=memo))
+        return await self._send(messages.withdraw(user_id, amount, txn_id, memo=memo))
 
-    def freeze_withdrawals(self, user_id: str, frozen: bool = True) -> models.WithdrawalsFreeze:
-        return self.send(messages.freeze_withdrawals(user_id, frozen))
+    @call
+    async def freeze_withdrawals(
+        self, user_id: str, frozen: bool = True
+    ) -> models.WithdrawalsFreeze:
+        return await self._send(messages.freeze_withdrawals(user_id, frozen))
 
-    def ledger(self, **period: Unpack[Period]) -> Iterator[models.StatementLine]:
+    @listing
+    def ledger(self, **period: Unpack[Period]) -> Pages[models.StatementLine]:
         """Every movement of cash in the exchange."""
         return self._list("/v1/ledger", models.StatementLine, **as_filters(period))
 
-    def balances(self, at: datetime | None = None) -> Iterator[models.AccountBalance]:
+    @listing
+    def balances(self, at: datetime | None = None) -> Pages[models.AccountBalance]:
         """Each account's cash as that moment began, or now, in order of id."""
         return self._list("/v1/balances", models.AccountBalance, at=at)
 
-    def overdrawn(self) -> Iterator[models.Debt]:
+    @listing
+    def overdrawn(self) -> Pages[models.Debt]:
         """Users whom a refund or a correction has left below zero, in order of id."""
         return self._list("/v1/overdrawn", models.Debt)
 
-    def fees(self) -> models.Fees:
-        return self.send(Request("GET /v1/fees", models.Fees))
+    @call
+    async def fees(self) -> models.Fees:
+        return await self._send(Request("GET /v1/fees", models.Fees))
 
-    def withdraw_fees(
+    @call
+    async def withdraw_fees(
         self, amount: Amount, txn_id: str | None = None, *, memo: str | None = None
     ) -> Transferred:
-        return self.send(messages.withdraw_fees(amount, txn_id, memo=memo))
+        return await self._send(messages.withdraw_fees(amount, txn_id, memo=memo))
 
-    def fee_withdrawals(self) -> Iterator[models.StatementLine]:
+    @listing
+    def fee_withdrawals(self) -> Pages[models.StatementLine]:
         return self._list("/v1/fees/withdrawals", models.StatementLine)
 
-    def operator_actions(self) -> Iterator[models.OperatorAction]:
+    @listing
+    def operator_actions(self) -> Pages[models.OperatorAction]:
         return self._list("/v1/operator-actions", models.OperatorAction)
 
-    def status(self) -> dict[str, Any]:
+    @call
+    async def status(self) -> dict[str, Any]:
         """The exchange's health, as `GET /v1/status` gives it."""
-        return self.send(Request("GET /v1/status", dict[str, Any]))
+        return await self._send(Request("GET /v1/status", dict[str, Any]))

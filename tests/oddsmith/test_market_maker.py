@@ -9,7 +9,7 @@ from decimal import Decimal
 import pytest
 
 from oddsmith.local.scratch import wait_for
-from tests.harness import ROOT
+from tests.harness import ROOT, ok
 from tests.oddsmith.commands import environment
 from tests.oddsmith.faulty_proxy import passes
 
@@ -25,13 +25,12 @@ def taker(new_trader, operator):
 
 
 @pytest.fixture
-def bot(exchange, market):
+def bot(exchange, market, alice):
     """Runs the example for the length of a with block, for a user who has 1,000."""
-    key = exchange.user().key
 
     @contextmanager
-    def running(*args, url=None):
-        settings = environment({"ODDSMITH_URL": url or exchange.url(), "ODDSMITH_KEY": key})
+    def running(*args, url=None, market=market):
+        settings = environment({"ODDSMITH_URL": url or exchange.url(), "ODDSMITH_KEY": alice.key})
         with subprocess.Popen([sys.executable, EXAMPLE, market, *args], env=settings) as process:
             try:
                 yield
@@ -43,7 +42,7 @@ def bot(exchange, market):
 
 @pytest.fixture
 def wait_for_book(taker, market):
-    def wait(bid, ask, sizes=(10, 10)):
+    def wait(bid, ask, sizes=(10, 10), market=market):
         levels = zip((bid, ask), sizes, strict=True)
         wanted = [[(Decimal(price), size)] if price else [] for price, size in levels]
         wait_for(lambda: [(d := taker.depth(market)).bids, d.asks] == wanted, f"{wanted}", 20)
@@ -113,6 +112,52 @@ def test_a_fill_just_after_it_reads_its_account_gets_no_rung_sold_twice(
     for fill in taker.fills(market):
         bought[fill.price] += fill.qty
     assert [bought[ticks * TICK] for ticks in (52, 53, 54)] == [10, 10, 10]
+
+
+def test_two_bots_on_one_key_stop_independently(bot, exchange, alice, market, wait_for_book):
+    others = [exchange.market(), exchange.market()]
+
+    def resting():
+        return {order["orderId"] for order in ok(alice.get("/v1/orders/open"))}
+
+    with bot("0.3", others[1], market=others[0]):
+        wait_for_book("2.8", "3.2", market=others[0])
+        wait_for_book("4.8", "5.2", market=others[1])
+        survivors = resting()
+        with bot():
+            wait_for_book("4.8", "5.2")
+        wait_for_book(None, None)
+        assert resting() == survivors
+
+
+def test_its_quotes_leave_at_a_pause_or_a_trip_and_come_back(
+    bot, operator, taker, alice, market, wait_for_book
+):
+    def endings():
+        return Counter(order["reason"] for order in alice.items("/v1/orders"))
+
+    with bot("--limit", "10", "--window", "0.5"):
+        wait_for_book("4.8", "5.2")
+        operator.pause_market(market)
+        assert endings()["market_paused"] == 2
+        operator.resume_market(market)
+        wait_for_book("4.8", "5.2")
+        taker.buy(market, "yes", "5.2", 10)
+        assert endings()["group_tripped"] == 1
+        wait_for_book("4.9", "5.3")
+
+
+def test_the_backtest_fills_only_on_trades_through_its_quotes(exchange, taker, new_trader, market):
+    maker = new_trader()
+    maker.buy(market, "yes", 4, 1)
+    for price, quantity in (("5.2", 7), ("6", 4)):  # The bot's ask is at 5.2.
+        maker.buy(market, "no", 10 - Decimal(price), quantity)
+        taker.buy(market, "yes", price, quantity)
+    maker.buy(market, "no", 3, 1)
+    command = [sys.executable, EXAMPLE.with_name("backtest.py"), market, "0.5"]
+    settings = environment({"ODDSMITH_URL": exchange.url()})
+    report = subprocess.check_output(command, env=settings, text=True)
+    assert report == f"{market}: traded 4, holds -4, profit -7.20\n"  # Sold at 5.2; the ask is 7.
 
 
 @pytest.mark.parametrize("seed", range(10))

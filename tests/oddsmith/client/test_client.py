@@ -9,10 +9,10 @@ import pytest
 from engine.errors import Code
 from engine.public import listings, replies
 from engine.rules import previews
-from oddsmith import Client
+from oddsmith import AsyncClient, Client
 from oddsmith.client import errors, messages, models
 from oddsmith.client.request import Request
-from persistence.reads import history
+from persistence.reads import cash, history
 from tests.harness import unique
 
 SERVER = {"app", "tasks", "persistence", "engine", "flask", "celery", "sqlalchemy", "redis"}
@@ -28,6 +28,13 @@ def test_the_client_loads_no_server_code():
     assert not packages_loaded_by("from oddsmith import Client") & SERVER
 
 
+def test_both_clients_have_the_same_calls():
+    sync, awaited = (
+        {name for name in dir(kind) if name[0] != "_"} for kind in (Client, AsyncClient)
+    )
+    assert sync == awaited
+
+
 def test_the_help_loads_neither_the_server_nor_the_client():
     code = "from oddsmith.cli import main; main(['--help'], standalone_mode=False)"
     assert not packages_loaded_by(code) & {*SERVER, "httpx", "websockets", "rich"}
@@ -39,14 +46,15 @@ def test_each_error_code_has_an_exception_of_its_own():
 
 
 def test_the_models_have_every_field_that_the_exchange_sends():
-    sent = {**vars(history), **vars(previews), **vars(replies), **vars(listings)}
+    sent = {**vars(history), **vars(cash), **vars(previews), **vars(replies), **vars(listings)}
     sent = {
         name: kind for name, kind in sent.items() if replies.Payload in getattr(kind, "__mro__", ())
     }
     shared = [name for name in sent if hasattr(vars(models).get(name), "__struct_fields__")]
     assert {"Order", "Market", "Event", "EventPreview", "StatementLine"} <= set(shared)
     for name in shared:
-        assert set(sent[name].__struct_fields__) == set(vars(models)[name].__struct_fields__), name
+        fields = {*sent[name].__struct_fields__, *(["time"] if name == "Depth" else [])}  # If past.
+        assert fields == set(vars(models)[name].__struct_fields__), name
 
 
 def test_a_trade_shows_in_exact_decimals_everywhere(operator, new_trader):

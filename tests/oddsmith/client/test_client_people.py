@@ -56,8 +56,10 @@ def with_pages(client, readings):
             yield models.Leaderboard(places[:2], "2", datetime(2030, 1, 1, tzinfo=UTC))
             yield models.Leaderboard(places[2:], None, datetime(2030, 1, 2, tzinfo=UTC))
 
-    replies = pages()
-    client.send = lambda _: next(replies)
+    async def send(_):
+        return next(replies)
+
+    replies, client._send = pages(), send
     return client
 
 

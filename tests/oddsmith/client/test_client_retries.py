@@ -17,8 +17,8 @@ UNTIL_IT_GIVES_UP = 100
 
 
 @pytest.fixture
-def ann(new_trader, proxy):
-    return new_trader(proxy.url)
+def ann(either_trader, proxy):
+    return either_trader(proxy.url)
 
 
 def bid(market, price=5):
@@ -98,10 +98,10 @@ def test_a_refusal_is_not_believed_while_a_lost_try_could_still_arrive(
     assert ann.buy(market, "yes", 5, 1).duplicate
 
 
-def test_a_read_that_keeps_timing_out_is_only_unavailable(ann, proxy):
-    proxy.faults, ann.retry_for_s = [times_out] * UNTIL_IT_GIVES_UP, 0.2
+def test_a_read_that_keeps_timing_out_is_only_unavailable(either_trader, proxy):
+    proxy.faults = [times_out] * UNTIL_IT_GIVES_UP
     with pytest.raises(errors.Unavailable):
-        ann.account()
+        either_trader(proxy.url, retry_for_s=0.2).account()
 
 
 @pytest.mark.parametrize("name", ["order_id", "client_order_id"])

@@ -1,0 +1,61 @@
+"""The waiting that a call does: by blocking its thread, or on the caller's event loop."""
+
+import asyncio
+import time
+from typing import Any, ClassVar, Protocol
+
+import httpx
+
+from oddsmith.client.background import Background, OnCallersLoop, OnOwnThread
+
+
+class Driver(Protocol):
+    gathers: ClassVar[bool]  # Whether messages sent at the same time share a request.
+
+    def __init__(self, **http_options: Any) -> None: ...
+
+    async def request(self, method: str, path: str, **options: Any) -> httpx.Response: ...
+
+    async def sleep(self, seconds: float) -> None: ...
+
+    async def close(self) -> None: ...
+
+    def new_background(self) -> Background: ...
+
+
+class BlockingDriver(Driver):
+    gathers = False
+
+    def __init__(self, **http_options: Any) -> None:
+        self._http = httpx.Client(**http_options)
+
+    async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        return self._http.request(method, path, **options)
+
+    async def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    async def close(self) -> None:
+        self._http.close()
+
+    def new_background(self) -> Background:
+        return OnOwnThread()
+
+
+class AsyncioDriver(Driver):
+    gathers = True
+
+    def __init__(self, **http_options: Any) -> None:
+        self._http = httpx.AsyncClient(**http_options)
+
+    async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
+        return await self._http.request(method, path, **options)
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    def new_background(self) -> Background:
+        return OnCallersLoop()
