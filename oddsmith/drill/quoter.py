@@ -37,8 +37,6 @@ class Quoter(Trader):
         order = self._order_in(markets, self._side) | {"market": self._rng.choice(markets[:2])}
         if self._rng.random() < 0.25:  # Makes room under the limit.
             order |= {"action": "sell", "type": "market", "price": None}
-        else:
-            order["cancelOnPause"] = self._rng.random() < 0.5
         if self._place_in_group(order) == "LIMIT_REACHED":
             self.book.exercised[f"buys refused by maxExposure in {name}"] += 1
 

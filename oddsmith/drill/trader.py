@@ -34,6 +34,7 @@ class Trader(Participant):
             "action": "sell" if rng.random() < 0.2 else "buy",
             "price": ((yes_ticks if side == "yes" else 100 - yes_ticks) + rng.randint(-3, 4)) / 10,
             "quantity": rng.randint(1, 20),
+            "cancelOnPause": rng.random() < 0.2,
         }
 
     def _place(self) -> None:
