@@ -22,7 +22,7 @@ from tasks.messages import admission
 from tasks.messages.admission import Caller
 from tasks.messages.catalog import MESSAGES, Access, Message
 from tasks.messages.fields import Choice, Moment, Whole
-from tasks.messages.parsing import Schema, load, printable
+from tasks.messages.parsing import Schema, full_schema, load, printable
 from tasks.messages.schemas import Nothing, page_size
 from tasks.transport.envelope import Admitted, RawReply
 
@@ -193,7 +193,9 @@ class Routes:
                     return handler(call, data)
                 fields = load(schema, data)
                 if issubclass(schema, Paged):
-                    paging = {name: fields.pop(name) for name in Window._fields if name in fields}
+                    kind = PagedPeriod if issubclass(schema, PagedPeriod) else Paged
+                    names = fields.keys() & full_schema(kind).fields.keys()
+                    paging = {name: fields.pop(name) for name in names}
                     fields["window"] = Window(**paging)
                 return handler(call, **fields)
 
