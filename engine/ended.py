@@ -18,7 +18,8 @@ class EndedOrders:
     def add(self, order: Order) -> None:
         newer = self._newer
         newer[order.id] = order
-        if order.client_order_id:
+        # One rejected for reusing a clientOrderId has no fingerprint, and no claim to that name.
+        if order.client_order_id and order.fingerprint is not None:
             newer[order.user_id, order.client_order_id] = order
         if len(newer) >= GENERATION:
             self._older, self._newer = newer, {}

@@ -103,6 +103,7 @@ def reject_order(state: State, command: CreateOrder, reason: str) -> None:
     if key and key not in state.receipts and order.client_order_id not in account.by_client_id:
         order.fingerprint = receipts.fingerprint_of(command)
         state.receipts.keep(key, order.fingerprint, replies.placed(order, []))
+    state.ended.add(order)
 
 
 class AmendOrder(OrderCommand, tag="AMEND_ORDER"):
