@@ -132,15 +132,15 @@ class Traders:
         return CancelAll(self.dice.choice(USERS), self._maybe(0.5, self._market()))
 
     def transfer(self):
-        txn_id = f"t{self.dice.randrange(40)}"
+        txn_id, memo = f"t{self.dice.randrange(40)}", self._maybe(0.4, "Wire 7")
         if self._chance(0.55):
             amount = self.dice.randint(1, 20) * self.dice.choice(self.model.questions).payout
-            transfer = OnRamp(self.dice.choice(USERS), amount, txn_id)
+            transfer = OnRamp(self.dice.choice(USERS), amount, txn_id, memo)
         else:
             user = FEE_ACCOUNT if self._chance(0.3) else self._user()
             available = self.model.available(user)
             amount = self.dice.choice((available // 2, available, available + 1))
-            transfer = OffRamp(user, max(amount, 1), txn_id)
+            transfer = OffRamp(user, max(amount, 1), txn_id, memo)
         self.sent_with_ids.append(transfer)
         return transfer
 
@@ -156,7 +156,8 @@ class Traders:
         if not isinstance(first, OnRamp | OffRamp):
             return replace(first, amount=first.amount + self._chance(0.2))
         kind = self._one_of({type(first): 4, self._opposite(first): first.user_id in USERS})
-        return kind(first.user_id, first.amount + self._chance(0.2), first.txn_id)
+        memo = "Another" if self._chance(0.1) else first.memo
+        return kind(first.user_id, first.amount + self._chance(0.2), first.txn_id, memo)
 
     def question(self):
         if self._chance(0.7):
@@ -168,7 +169,7 @@ class Traders:
 
     def _some_order(self):
         """An order, usually open, and the fields that name it, usually rightly."""
-        orders = self.model.resting if self._chance(0.9) else list(self.model.history.values())
+        orders = self.model.resting if self._chance(0.82) else list(self.model.history.values())
         if not orders:
             return None, {"user_id": USERS[0], "order_id": "404"}
         order = self.dice.choice(orders)

@@ -9,9 +9,10 @@ from engine.money import RATE_UNIT
 from engine.records import FEE_ACCOUNT
 from engine.rules import editing, markets, previews, settlement, subsidies
 from engine.rules.creation import CreateEvent, CreateMarket, NewOutcome
-from engine.rules.orders import SuspendUser
-from engine.rules.transfers import OffRamp, OnRamp
-from tests.engine.crowd import USERS, Traders
+from engine.rules.orders import AmendOrder, CreateOrder, SuspendUser
+from engine.rules.transfers import FreezeWithdrawals, OffRamp, OnRamp
+from tests.engine.crowd import USERS
+from tests.engine.crowd_quoters import GROUPS, Quoters
 from tests.engine.venue import money
 
 # Payout and tick. On 0.0001, one unit of rounding is a whole tick. 0.001 is too fine for a house.
@@ -40,12 +41,13 @@ LIKELY = {
 }
 
 
-class Crowd(Traders):
+class Crowd(Quoters):
     def first_commands(self):
         questions = [self.new_question(number, is_sound=True) for number in range(2)]
         payout = max(question.payout for question in questions)
         deposits = (OnRamp(user, self.dice.randint(4, 80) * payout, user) for user in USERS)
-        return [*questions, *deposits]
+        groups = (self.new_limit(user, GROUPS[0]) for user in USERS)
+        return [*questions, *deposits, *groups]
 
     def operator_command(self):
         model = self.model
@@ -53,6 +55,15 @@ class Crowd(Traders):
             return SuspendUser(min(model.suspended), False)
         if self._chance(0.03):
             return SuspendUser(self.dice.choice(USERS), True)
+        if self._chance(0.5 if model.paused_ms else 0.02):
+            return (
+                markets.PauseExchange()
+                if self._chance(0.2 if model.paused_ms else 0.7)
+                else markets.ResumeExchange()
+            )
+        if self._chance(0.05):
+            user = self.dice.choice((*USERS, *sorted(model.frozen) * 4))
+            return FreezeWithdrawals(user, (user in model.frozen) == self._chance(0.2))
         is_quiet = not any(question.phase == "live" for question in model.questions)
         if self._chance(0.4 if is_quiet else 0.05):
             return self.new_question(len(model.questions))
@@ -63,6 +74,31 @@ class Crowd(Traders):
         return self.command_on(
             question, self._one_of(dict.fromkeys(COMMANDS, 0.6) | LIKELY[status])
         )
+
+    def limit_and_buy(self):
+        """A new `maxExposure`, and a buy or an amendment that comes to within one unit of it."""
+        model, command = self.model, self.order()
+        user, name, added = command.user_id, command.market, command.price * command.quantity
+        if command.action == "buy" and self._chance(0.3) and name in model.markets:
+            command = CreateOrder(user, name, command.side, self.dice.randint(1, 3), type="market")
+            best = model.best_price(model.markets[name], bids=command.side == "no") or 0
+            added = command.quantity * model.markets[name].price_of(command.side, best)
+        elif model.resting and self._chance(0.4):
+            order = self.dice.choice(model.resting)
+            user, name = order.terms.user_id, order.terms.market
+            price = self._price(name, order.terms.side, order.terms.action) or order.price
+            quantity = order.quantity + self.dice.randint(0, 1)
+            command = AmendOrder(user, order.id, price=price, quantity=quantity)
+            added = price * (quantity - order.filled) - order.locked_cash
+        if name not in model.markets:
+            return [command]
+        question = model.markets[name].question
+        limit = max(model.exposure(user, question) + added - self.dice.randint(0, 1), 1)
+        return [self.set_limit(question, limit), command]
+
+    def set_limit(self, question, limit):
+        edit = COMMANDS["edit"][bool(question.event)]
+        return edit(question.event or question.names[0], max_exposure=limit)
 
     def cashing_out(self, question):
         """A winner takes everything out, which is what makes a refund or correction overdraw."""
@@ -80,6 +116,7 @@ class Crowd(Traders):
             "fee_rate": dice.choice(FEE_RATES),
             "tags": dice.choice(("", "a", "a,b")),
             "subsidy": self._maybe(0.6, dice.randint(10 * payout, 60 * payout)),
+            "max_exposure": self._maybe(0.25, dice.randint(4, 40) * payout),
         }
         market, event = f"m{number}", f"e{number}"
         if not is_sound:
@@ -164,6 +201,8 @@ class Crowd(Traders):
             "description": self._maybe(0.3, dice.choice(("", "More"))),
             "revision": self._maybe(0.5, max(text.revision - self._chance(0.4), 1)),
         }
+        if self._chance(0.3 if as_event or not question.event else 0.1):
+            fields["max_exposure"] = self._maybe(0.5, dice.randint(2, 40) * question.payout)
         if as_event or not question.event or self._chance(0.2):
             is_scheduled = self.model.status(question) == "scheduled"
             fields["tags"] = self._maybe(0.3, dice.choice(("", "a", "b,c")))

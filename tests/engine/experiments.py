@@ -12,7 +12,9 @@ from msgspec.structs import replace
 
 from engine.records import FEE_ACCOUNT
 from engine.rules.conversion import Convert
+from engine.rules.editing import EditEvent, EditMarket
 from engine.rules.markets import CloseEvent, CloseMarket
+from engine.rules.order_groups import CreateOrderGroup
 from engine.rules.orders import CancelAll, CancelOrder, CreateOrder
 from engine.rules.queries import GetDepth
 from engine.rules.settlement import CorrectEvent, CorrectMarket, SettleEvent, SettleMarket
@@ -41,7 +43,9 @@ def with_a_stranger(run, question, keeps_orders=False):
     venue = fork(run.venue)
     orders = [order for order in run.model.resting if order.terms.market in question.names]
     cancels = [] if keeps_orders else [CancelOrder(order_id=order.id) for order in orders]
-    must(venue, OnRamp(STRANGER, 100_000 * question.payout, STRANGER), *cancels)
+    edit = EditEvent if question.event else EditMarket
+    no_limit = edit(question.event or question.names[0], max_exposure=None)
+    must(venue, OnRamp(STRANGER, 100_000 * question.payout, STRANGER), no_limit, *cancels)
     return venue
 
 
@@ -84,6 +88,8 @@ def go_round_the_house(run, question, dice):
 def split_an_order(run, question, dice):
     # In an event the house may meet other outcomes' orders between the parts, and move its curve.
     whole = with_a_stranger(run, question, keeps_orders=not question.event)
+    # A group's last fill is made whole, so with a limit the size of the parts would matter.
+    must(whole, *(CreateOrderGroup(user, name) for user, name in run.model.groups))
     split = fork(whole)
     market, side = dice.choice(question.names), dice.choice(SIDES)
     quantity = dice.choice((4, 9, 30, 200, 5000))

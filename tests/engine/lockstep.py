@@ -6,11 +6,22 @@ import msgspec
 from msgspec.structs import replace
 
 from engine.public import replies
-from engine.records import FEE_ACCOUNT, HOUSE_ORDER_ID, Balance
+from engine.records import FEE_ACCOUNT, HOUSE_ORDER_ID, Balance, ExchangePause
+from engine.rules.markets import GetExchangeStatus
+from engine.rules.order_groups import GetOrderGroups
 from engine.rules.orders import AmendOrder
-from engine.rules.queries import GetAccount, GetDepth, GetEvent, GetFees, GetMarket, GetOpenOrders
+from engine.rules.queries import (
+    GetAccount,
+    GetDepth,
+    GetEvent,
+    GetFees,
+    GetMarket,
+    GetOpenOrders,
+    GetQueuePlace,
+)
 from tests.engine import invariants
 from tests.engine.model import Model, Refused
+from tests.engine.risk_invariants import RiskWatch
 from tests.engine.subscriber import Subscriber
 from tests.engine.venue import Venue, as_json
 
@@ -39,6 +50,10 @@ def live_rows(state):
         },
         "positions": {f"{p.user_id} {p.market}": p for a in accounts for p in a.positions.values()},
         "orders": {order.id: order for book in books for order in book.orders()},
+        "groups": {
+            f"{g.row.user_id} {name}": g.row for a in accounts for name, g in a.groups.items()
+        },
+        "pause": state.pause,
     }
 
 
@@ -51,6 +66,8 @@ def stored_rows(stored):
         "balances": {row.user_id: row for row in stored.balances},
         "positions": {f"{p.user_id} {p.market}": p for p in stored.positions if not p.settled},
         "orders": {row.id: row for row in stored.orders if row.status == "open"},
+        "groups": {f"{row.user_id} {row.name}": row for row in stored.groups if not row.deleted},
+        "pause": next(iter(stored.pauses), ExchangePause()),
     }
 
 
@@ -77,6 +94,9 @@ class Lockstep:
         self._statements = invariants.Statements()
         self._open_order_counts = Counter()
         self._users = set()
+        self._risk = RiskWatch()
+        self._forgotten = set()  # The orders that had ended before the last restart.
+        self._memos = {}
 
     def send(self, *message, operator=None, from_inbox=False):
         venue, model = self.venue, self.model
@@ -108,13 +128,23 @@ class Lockstep:
     def restart(self):
         self.log.append("restart")
         self.venue.restart()
+        self._forgotten = {row.id for row in self.venue.stored.orders if row.status != "open"}
+        self.reached["restart during the exchange's pause"] += bool(self.model.paused_ms)
+        self.reached["restart with a tripped group"] += any(
+            g.tripped_ms for g in self.model.groups.values()
+        )
         self.reached["restart with resting orders"] += bool(self.model.resting)
 
     def check_everything(self):
         """Each message is followed by questions about only what it named or changed."""
         self.send()
         self._ask(self._users, self.model.questions)
+        self._check_queues()
         assert invariants.audit_faults(self.venue.stored) == []
+
+    def _check_queues(self):
+        if places := [GetQueuePlace(order_id=order.id) for order in self.model.resting[:20]]:
+            self.send(*places)
 
     def _apply(self, command, operator, from_inbox):
         exchange = self.venue.exchange
@@ -122,10 +152,15 @@ class Lockstep:
         order_id = str(exchange.state.totals.last_order_id + 1)
         assert order_id not in self.model.history
         codes, expected = self._expect(command, order_id)
-        is_idle = expected is None or (isinstance(expected, dict) and expected.get("duplicate"))
+        is_idle = None not in codes or (isinstance(expected, dict) and expected.get("duplicate"))
         before = is_idle and snapshot(exchange.state)
         self._try_without_holders(command)
+        self._risk.before(command, exchange.state)
         reply = self.venue.apply(command, operator)
+        if reply.type == "ERROR" and (order := self.venue.fetch_order(command, reply)):
+            assert order.id in self._forgotten, order
+            self.reached["ended order fetched"] += 1
+            reply = self.venue.apply(command, operator)
         answer = as_json(reply.payload)
         self._compare(command, answer, codes, expected)
         assert not is_idle or snapshot(exchange.state) == before
@@ -137,6 +172,10 @@ class Lockstep:
                 self.model.reject(command, order_id, f"{answer['code']}: {answer['message']}")
             return answer
         self.reached[("duplicate " if is_idle else "") + command.name()] += 1
+        if command.writes and not is_idle:
+            self._risk.after(command, answer, exchange.state)
+            if hasattr(command, "memo"):
+                self._memos[command.txn_id] = command.memo
         if "token" in answer:
             self.model.keep_token(command, answer["token"])
         if isinstance(command, AmendOrder) and answer["fills"]:
@@ -156,18 +195,22 @@ class Lockstep:
         try:
             return [None], self.model.answer(command, order_id)
         except Refused as refused:
-            return refused.codes, None
+            return refused.codes, {"order": refused.order}
 
     def _compare(self, command, answer, codes, expected):
         code = answer.get("code") if isinstance(answer, dict) else None
         assert code in codes, (command, answer, codes)
-        if expected is not None:
-            assert trimmed(answer, expected) == expected, command
+        assert trimmed(answer, expected) == expected, command
 
     def _follow_feed(self, message, answers, trades):
         feed, rows = self.venue.feed, self.venue.changes.trades if self.venue.changes else []
         for stream, data in feed:
             self._subscriber.read(stream, data)
+        recorded = as_json(self.venue.changes.depth_messages) if self.venue.changes else []
+        self._subscriber.check_record(recorded, feed, self.venue.now_ms)
+        self.reached["whole book with orders"] += any(row[5] and any(row[5]) for row in recorded)
+        unsettled = (q for q in self.model.questions if q.phase != "settled")
+        assert {name for q in unsettled for name in q.names} <= self._subscriber.recorded
         for command, answer in zip(message, answers, strict=True):
             if isinstance(command, GetDepth) and "code" not in answer:
                 self._check_depth(command, answer)
@@ -200,6 +243,8 @@ class Lockstep:
     def _follow_rows(self, changes):
         for row in changes.movements:
             self.reached[row.kind] += 1
+            assert row.memo == self._memos.get(row.txn_id)
+            self.reached["memo"] += row.memo is not None
             self.reached[f"set of {row.side}"] += row.side is not None
             self.reached["house converts"] += row.kind == "conversion" and "house" in row.user_id
             if row.user_id == FEE_ACCOUNT:
@@ -207,7 +252,7 @@ class Lockstep:
             if row.available_after < 0 and row.amount < 0:
                 self.reached[f"debt from a {row.kind}"] += 1
         # A user's private stream is numbered by the balance, so it must come with their rows.
-        owners = {row.user_id for row in (*changes.orders, *changes.positions)}
+        owners = {row.user_id for row in (*changes.orders, *changes.positions, *changes.groups)}
         assert owners <= {row.user_id for row in changes.balances}
         for order in changes.orders:
             self.reached[order.reason if order.status == "cancelled" else order.status] += 1
@@ -245,8 +290,10 @@ class Lockstep:
         markets = [name for question in questions for name in question.names]
         queries = [
             GetFees(),
+            GetExchangeStatus(),
             *map(GetAccount, sorted(users)),
             *map(GetOpenOrders, sorted(users)),
+            *map(GetOrderGroups, sorted(users)),
             *map(GetDepth, markets),
             *(GetEvent(q.event) if q.event else GetMarket(q.names[0]) for q in questions),
         ]

@@ -6,6 +6,7 @@ from collections import defaultdict
 class Subscriber:
     def __init__(self):
         self.latest = {}
+        self.recorded = set()  # The markets that have a whole book on record.
         self._levels = defaultdict(dict)
         self._books = {}  # By market and seq.
 
@@ -23,6 +24,22 @@ class Subscriber:
             asks = self._update(market, "a", data)
             assert not (bids and asks) or float(bids[0][0]) < float(asks[0][0]), "crossed"
             self._books[market, data["seq"]] = bids, asks
+
+    def check_record(self, messages, feed, now_ms):
+        """A commit's `depth_messages`, as JSON, against the feed that has just been read."""
+        told = [
+            [stream.removeprefix("depth@"), data["seq"], data["T"], data["b"], data["a"]]
+            for stream, data in feed
+            if data["e"] == "depth"
+        ]
+        # One with no changes is never sent. It records a book that had no record.
+        assert [row[:5] for row in messages if row[3] or row[4]] == told
+        for market, seq, time_ms, bids, asks, whole_book in messages:
+            assert time_ms == now_ms
+            if whole_book:
+                assert tuple(whole_book) == self.book(market, seq)
+                self.recorded.add(market)
+            assert whole_book or ((bids or asks) and market in self.recorded)
 
     def book(self, market, seq):
         return self._books[market, seq] if seq else ([], [])

@@ -11,6 +11,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_sta
 
 from engine.exchange import COMMANDS
 from engine.records import MovementKind
+from engine.rules.markets import PauseExchange, ResumeExchange
 from engine.rules.timers import RunTimers
 from tests.engine import experiments
 from tests.engine.crowd import STEP_MS
@@ -80,6 +81,40 @@ class Run(RuleBasedStateMachine):
                     self.lockstep.restart()
 
     @rule(seed=seeds)
+    def operate_while_the_exchange_is_paused(self, seed):
+        dice, crowd = self._seed(seed), self.crowd
+        self.lockstep.send(*(crowd.order() for _ in range(3)), PauseExchange())
+        question = dice.choice(self.model.questions)
+        verb = dice.choice(("subsidize", "subsidize", "pause", "resume"))
+        message = [crowd.command_on(question, verb), crowd.amendment(), crowd.trading_command()]
+        if dice.random() < 0.15:
+            message.append(crowd.new_question(len(self.model.questions)))
+        self.lockstep.send(*message, operator="op")
+        if dice.random() < 0.2:
+            self.lockstep.restart()
+        self.venue.now_ms += STEP_MS * dice.choice((0, 0, 4))
+        self.lockstep.send(ResumeExchange(), operator="op")
+
+    @rule(seed=seeds)
+    def sweep_a_group(self, seed):
+        dice = self._seed(seed)
+        quotes, (first, second) = self.crowd.quotes_and_sweeps()
+        self.lockstep.send(*quotes, first)
+        self.venue.now_ms += dice.choice((0, STEP_MS))
+        if dice.random() < 0.3:
+            self.venue.now_ms = self.crowd.end_of_a_window()
+        self.lockstep.send(second, self.crowd.amendment())
+
+    @rule(seed=seeds)
+    def buy_at_the_limit(self, seed):
+        dice = self._seed(seed)
+        self.lockstep.send(*self.crowd.limit_and_buy())
+        # Most limits are then lifted, or little else would trade.
+        limited = [each for each in self.model.questions if each.max_exposure]
+        lifts = [self.crowd.set_limit(each, None) for each in limited if dice.random() < 0.7]
+        self.lockstep.send(*(self.crowd.trading_command() for _ in range(3)), *lifts)
+
+    @rule(seed=seeds)
     def drain_the_inbox(self, seed):
         self._seed(seed)
         orders = [self.crowd.order(may_omit_quantity=False) for _ in range(4)]
@@ -131,6 +166,35 @@ STEPS = [
     Run.trade, Run.trade_in_one_message, Run.operate, Run.operate_between_trades_in_one_message,
     Run.correct_after_a_withdrawal, Run.move_the_house_during_a_pause, Run.drain_the_inbox,
     Run.trade_after_a_wait, Run.trade_after_a_restart, Run.compare_two_futures,
+    Run.operate_while_the_exchange_is_paused, Run.sweep_a_group, Run.buy_at_the_limit,
+]  # fmt: skip
+RISK_MUST_REACH = [
+    "GET_ORDER_GROUP", "GET_QUEUE_PLACE", "GROUP_TRIPPED", "WITHDRAWALS_FROZEN",
+    "trips as maker", "trips as taker", "trips by the house's taking", "trips by a lower limit",
+    "tripped group's buy pulled", "tripped group's sell pulled", "tripped group reset",
+    "grouped order met and ended as group_tripped", "grouped order met and ended as self_trade",
+    "taker stopped by its group", "amendment stopped by its group",
+    "fok killed by its own group", "fok killed by a maker's group",
+    "fill after others left the window", "fills of two times in one step",
+    "group changed with a count", "group deleted with orders", "cancel by group",
+    "restart with a tripped group",
+    "market_paused", "quantity lowered in a pause",
+    *(
+        f"{kind} {verdict} at maxExposure"
+        for kind in ("limit buy", "market buy", "amendment")
+        for verdict in ("exactly", "refused")
+    ),
+    "amendment let through at maxExposure", "limit sell let through at maxExposure",
+    "refused at an event's maxExposure", "maxExposure edited", "maxExposure removed",
+    "made during the exchange's pause", "due to open during the exchange's pause",
+    "paused by itself during the exchange's pause", "restart during the exchange's pause",
+    "resumed from paused during the exchange's pause",
+    "resumed from closed during the exchange's pause",
+    "paused as the exchange resumes", "scheduled as the exchange resumes",
+    "house takes as the exchange resumes",
+    "deposit while frozen", "memo", "queued behind an order", "queued behind the house",
+    *(f"told that it was {status}" for status in ("filled", "cancelled", "expired", "rejected")),
+    "another user's ended order", "ended order fetched", "whole book with orders",
 ]  # fmt: skip
 # What is rarer still is in test_corners_against_model.py.
 MUST_REACH = [
@@ -159,6 +223,7 @@ MUST_REACH = [
     "MARKET_NOT_CLOSED", "ALREADY_SETTLED", "ORDER_NOT_OPEN", "WOULD_CROSS", "DEADLINE_PASSED",
     "ID_REUSED", "ALREADY_EXISTS", "LIMIT_REACHED", "FORBIDDEN", "NOT_SETTLED", "PART_OF_EVENT",
     "CHANGED", "UNAVAILABLE",
+    *RISK_MUST_REACH,
 ]  # fmt: skip
 
 

@@ -59,6 +59,8 @@ class Venue:
         state = still_open(journal.decode(journal.encode(self.stored)))
         state.orders.reverse()  # SQL returns rows in no promised order.
         state.positions.reverse()
+        state.groups.reverse()
+        state.markets.reverse()
         self.exchange = Exchange(state, **self._options)
 
     def fetch_holders(self, command):
@@ -68,6 +70,18 @@ class Venue:
             rows = [row for row in self.stored.positions if row.market in question.markets]
             self.exchange.supply_holders(question, [copy(row) for row in reversed(rows)])
         return question is not None
+
+    def fetch_order(self, command, refusal):
+        """Hand in the ended order that a refusal could not describe, and return it."""
+        if (name := self.exchange.lacks_order(command, refusal)) is None:
+            return None
+        for row in self.stored.orders:
+            # An order that was rejected for reusing a clientOrderId has no fingerprint.
+            by_client_id = row.fingerprint is not None and (row.user_id, row.client_order_id)
+            if name in (row.id, by_client_id) and row.status != "open":
+                self.exchange.state.ended.add(copy(row))
+                return row
+        return None
 
     def apply(self, command, operator=None):
         self.fetch_holders(command)

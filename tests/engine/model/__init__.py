@@ -4,8 +4,8 @@ There are no ladders, indexes, timers or stored locks here: orders sit in one li
 on every use, fees are fractions, and the house's quotes come straight from its formula. Only the
 commands, the fee account's name and the size of a unit are shared with the engine.
 
-Each module adds one part of the rules to the class before it: holdings, views, trading, running,
-settling. A command is answered by the method that has its name.
+Each module adds one part of the rules to the class before it: holdings, groups, views, trading,
+running, settling. A command is answered by the method that has its name.
 """
 
 from tests.engine.model.parts import SIDES, Refused

@@ -28,30 +28,50 @@ class Holdings:
         self.first_replies = {}
         self.tokens = {}  # The holdings that each preview saw.
         self.suspended = set()
+        self.frozen = set()
+        self.groups = {}  # By user and name.
+        self.paused_ms = None  # Since when the whole exchange is paused.
         self.next_id = None
         self.seen = Counter()  # Paths that leave no mark of their own in a reply or a row.
 
     def status(self, question):
         if question.phase != "live":
             return question.phase
-        return "scheduled" if (question.opens_ms or 0) > self.now_ms else "open"
+        if (question.opens_ms or 0) > self.now_ms:
+            return "scheduled"
+        return "open" if self.paused_ms is None else "paused"
 
-    def open_orders(self, user=None, market=None):
+    def is_paused_with_exchange(self, question):
+        return question.phase == "live" and self.status(question) == "paused"
+
+    def open_orders(self, user=None, market=None, group=None):
         return [
             order
             for order in self.resting
-            if user in (None, order.terms.user_id) and market in (None, order.terms.market)
+            if user in (None, order.terms.user_id)
+            and market in (None, order.terms.market)
+            and group in (None, order.terms.group)
         ]
+
+    def cancel(self, orders, reason):
+        for order in orders:
+            self.end(order, "cancelled", reason)
+        return {"orderIds": sorted((order.id for order in orders), key=int)}
 
     def end(self, order, status, reason=None):
         self.resting.remove(order)
         order.status, order.reason = status, reason
 
     def locked_cash(self, user):
-        return sum(o.price * o.left for o in self.open_orders(user) if o.terms.action == "buy")
+        return sum(order.locked_cash for order in self.open_orders(user))
 
     def available(self, user):
         return self.cash[user] - self.locked_cash(user)
+
+    def exposure(self, user, question):
+        held = [market.positions[user] for market in question.markets if user in market.positions]
+        orders = [order for name in question.names for order in self.open_orders(user, name)]
+        return sum(p.cost.total() for p in held) + sum(order.locked_cash for order in orders)
 
     def locked_contracts(self, user, market, side):
         orders = self.open_orders(user, market.name)
@@ -84,12 +104,21 @@ class Holdings:
         if key in self.first_replies:
             return self.repeat(key, command)
         self.seen["withdrawal while owing"] += max(amount, self.available(user)) < 0
-        refuse_if(INSUFFICIENT_FUNDS=amount < 0 and self.available(user) < -amount)
+        self.seen["deposit while frozen"] += amount > 0 and user in self.frozen
+        refuse_if(
+            INSUFFICIENT_FUNDS=amount < 0 and self.available(user) < -amount,
+            WITHDRAWALS_FROZEN=amount < 0 and user in self.frozen,
+        )
         self.cash[user] += amount
         self.net_deposits += amount
-        reply = {"userId": user, "txnId": key, "available": cash(self.available(user))}
+        available = cash(self.available(user))
+        reply = {"userId": user, "txnId": key, "available": available, "memo": command.memo}
         self.first_replies[key] = command, reply
         return reply | {"duplicate": None}
+
+    def freeze_withdrawals(self, command):
+        (self.frozen.add if command.frozen else self.frozen.discard)(command.user_id)
+        return {"userId": command.user_id, "frozen": command.frozen}
 
     # Pairs, sets and conversions.
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
@@ -17,8 +18,9 @@ OTHER = {"yes": "no", "no": "yes"}
 class Refused(Exception):
     """Holds every code that applies, because the rules do not say which is reported first."""
 
-    def __init__(self, *codes):
+    def __init__(self, *codes, order=None):
         self.codes = codes
+        self.order = order  # The ended order that the refusal shows.
 
 
 def refuse_if(**faults):
@@ -28,6 +30,13 @@ def refuse_if(**faults):
 
 def cash(amount):
     return f"{Decimal(amount) / UNIT:.4f}"
+
+
+def moment(time_ms):
+    if time_ms is None:
+        return None
+    time = datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=time_ms)
+    return time.isoformat().replace("+00:00", "Z")
 
 
 def number(price):
@@ -78,6 +87,7 @@ class Question:
     opens_ms: int | None
     closes_ms: int | None
     tags: str
+    max_exposure: int | None
     markets: list = field(default_factory=list)
     phase: str = "live"  # Or paused, closed, settled. The clock says if live is scheduled or open.
     pay_ms: int | None = None
@@ -141,6 +151,10 @@ class Order:
     @property
     def left(self):
         return self.quantity - self.filled
+
+    @property
+    def locked_cash(self):
+        return self.price * self.left if self.terms.action == "buy" else 0
 
     @property
     def is_bid(self):

@@ -60,6 +60,7 @@ class Running(Trading):
             command.opens_ms,
             command.closes_ms,
             command.tags,
+            command.max_exposure,
         )
         for outcome in outcomes:
             text = Text(outcome.title, command.description)
@@ -67,6 +68,7 @@ class Running(Trading):
             question.markets.append(market)
             self.markets[market.name] = market
         self.questions.append(question)
+        self.seen["made during the exchange's pause"] += self.is_paused_with_exchange(question)
         if event:
             self.events[event] = question
         if command.subsidy:
@@ -132,8 +134,8 @@ class Running(Trading):
     def edit_market(self, command):
         market = self.market(command)
         question = market.question
-        sets_terms = (command.tags, command.opens_ms, command.closes_ms) != (None, UNSET, UNSET)
-        refuse_if(PART_OF_EVENT=question.event and sets_terms)
+        terms = command.tags, command.opens_ms, command.closes_ms, command.max_exposure
+        refuse_if(PART_OF_EVENT=question.event and terms != (None, UNSET, UNSET, UNSET))
         if command.title in (other.text.title for other in question.markets if other is not market):
             raise Refused("INVALID", "CHANGED", "ALREADY_SETTLED")
         self._edit(command, question, {(market.name, None): market.text})
@@ -170,8 +172,13 @@ class Running(Trading):
         title = command.title or named.title
         tags = question.tags if command.tags is None else command.tags
         redescribes = command.description not in (None, named.description)
-        if not (moves or redescribes or title != named.title or tags != question.tags):
+        limit = question.max_exposure if command.max_exposure is UNSET else command.max_exposure
+        is_same = (title, tags, limit) == (named.title, question.tags, question.max_exposure)
+        if is_same and not (moves or redescribes):
             return
+        if limit != question.max_exposure:
+            self.seen["maxExposure " + ("edited" if limit else "removed")] += 1
+        question.max_exposure = limit
         self._revise(question, texts)
         for text in texts.values():
             if redescribes:
@@ -184,8 +191,36 @@ class Running(Trading):
     def pause_market(self, command):
         question = self._unsettled(command)
         refuse_if(MARKET_NOT_OPEN=self.status(question) not in ("open", "paused"))
+        if self.is_paused_with_exchange(question):
+            self.seen["paused by itself during the exchange's pause"] += 1
+        self._cancel_on_pause(question)
         question.phase = "paused"
         return self.show(question)
+
+    def _cancel_on_pause(self, question):
+        orders = [order for name in question.names for order in self.open_orders(market=name)]
+        self.cancel([order for order in orders if order.terms.cancel_on_pause], "market_paused")
+        self.redeem()
+
+    def pause_exchange(self, command):
+        if self.paused_ms is None:
+            self.paused_ms = self.now_ms
+            for question in self.questions:
+                self._cancel_on_pause(question)
+        return self.get_exchange_status(command)
+
+    def resume_exchange(self, command):
+        waiting = list(filter(self.is_paused_with_exchange, self.questions))
+        for question in self.questions if self.paused_ms else ():
+            self.seen[f"{self.status(question)} as the exchange resumes"] += question not in waiting
+            self.seen["due to open during the exchange's pause"] += (
+                question in waiting and (question.opens_ms or 0) > self.paused_ms
+            )
+        self.paused_ms, trades = None, len(self.trades)
+        for question in waiting:
+            self.let_house_take(question)
+        self.seen["house takes as the exchange resumes"] += len(self.trades) > trades
+        return self.get_exchange_status(command)
 
     def resume_market(self, command):
         question = self._unsettled(command)
@@ -196,6 +231,8 @@ class Running(Trading):
                 self._revise(question, self._texts(question))
             question.closes_ms = command.closes_ms
         self.seen["pending result withdrawn"] += question.pay_ms is not None
+        if self.paused_ms:
+            self.seen[f"resumed from {question.phase} during the exchange's pause"] += 1
         question.phase, question.pay_ms = "live", None
         for market in question.markets:
             market.result = None

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from engine.money import MAX_QUANTITY
 from engine.records import FEE_ACCOUNT
 from engine.rules.orders import CreateOrder
-from tests.engine.model.parts import OTHER, SIDES, Order, Refused, Trade, cash, number, refuse_if
+from tests.engine.model.parts import OTHER, SIDES, Order, Trade, cash, number, refuse_if
 from tests.engine.model.views import Views
 
 HOUSE_PASSES = 3
@@ -34,17 +34,21 @@ class Trading(Views):
         if command.market not in self.markets:
             refuse_if(NOT_FOUND=True, DEADLINE_PASSED=late)
         full = len(self.open_orders(command.user_id)) >= self.max_open_orders
+        group = self.group_of(order)
         refuse_if(
             **self._faults(order),
+            NOT_FOUND=command.group and not group,
+            GROUP_TRIPPED=group and group.tripped_ms is not None,
             DEADLINE_PASSED=late,
             LIMIT_REACHED=full and self._may_rest(order),
         )
+        self._check_exposure(order, self._stake(order), f"{command.type} {command.action}")
         self.markets[command.market].order_count += 1
         self.history[order.id] = order
         trades = self._match(order)
         if not command.quantity:
             order.quantity = order.filled
-            if order.filled and order.reason != "self_trade":
+            if order.filled and order.reason not in ("self_trade", "group_tripped"):
                 order.status, order.reason = "filled", None
                 self.seen["buy with no quantity"] += 1
         reply = self._placed(order, trades)
@@ -60,7 +64,7 @@ class Trading(Views):
             self.first_replies.setdefault(key, (content, self._placed(order, [])))
 
     def amend_order(self, command):
-        old = self._find(command)
+        old = self.named_order(command)
         price, quantity = command.price or old.price, command.quantity or old.quantity
         keeps_place = price == old.price and quantity <= old.quantity
         new = Order(old.id, old.terms, price, quantity, old.filled)
@@ -71,48 +75,41 @@ class Trading(Views):
         self.resting.insert(place, old)
         if keeps_place:
             faults.update(INSUFFICIENT_FUNDS=False, WOULD_CROSS=False)
+        if keeps_place and self.status(self.markets[old.terms.market].question) == "paused":
+            faults.update(MARKET_NOT_OPEN=False)
+            self.seen["quantity lowered in a pause"] += old.filled < quantity < old.quantity
         refuse_if(**faults)
+        self._check_exposure(new, new.locked_cash - old.locked_cash, "amendment")
 
         self.history[new.id] = new
         if keeps_place:
             self.resting[place] = new
             return self._placed(new, [])
         self.resting.remove(old)
-        return self._placed(new, self._match(new))
+        trades = self._match(new)
+        self.seen["amendment stopped by its group"] += new.reason == "group_tripped"
+        return self._placed(new, trades)
 
     def cancel_order(self, command):
-        order = self._find(command)
+        order = self.named_order(command)
         self.end(order, "cancelled", "requested")
         return {"orderId": order.id, "executedQty": order.filled, "remainingQty": order.left}
 
     def cancel_all(self, command):
-        refuse_if(NOT_FOUND=command.market not in (None, *self.markets))
-        return self._cancel(self.open_orders(command.user_id, command.market), "requested")
+        orders = self.named_orders(command)
+        self.seen["cancel by group"] += bool(command.group and orders)
+        return self.cancel(orders, "requested")
 
     def suspend_user(self, command):
         if not command.suspended:
             self.suspended.discard(command.user_id)
             return {"orderIds": []}
         self.suspended.add(command.user_id)
-        return self._cancel(self.open_orders(command.user_id), "suspended")
-
-    def _cancel(self, orders, reason):
-        for order in orders:
-            self.end(order, "cancelled", reason)
-        return {"orderIds": sorted((order.id for order in orders), key=int)}
+        return self.cancel(self.open_orders(command.user_id), "suspended")
 
     def _identity(self, command):
         key = command.client_order_id and (command.user_id, command.client_order_id)
         return key, replace(command, deadline_ms=None)
-
-    def _find(self, command):
-        refuse_if(NOT_FOUND=command.market is not None and command.market not in self.markets)
-        for order in self.open_orders(command.user_id, command.market):
-            if command.order_id == order.id:
-                return order
-            if command.order_id is None and command.client_order_id == order.terms.client_order_id:
-                return order
-        raise Refused("ORDER_NOT_OPEN")
 
     def _may_rest(self, order):
         return (order.terms.type, order.terms.time_in_force) == ("limit", "gtc")
@@ -140,6 +137,27 @@ class Trading(Views):
             ),
             "WOULD_CROSS": terms.post_only and any(self._within_reach(order)),
         }
+
+    def _stake(self, order):
+        """What a new order adds to its user's exposure."""
+        market = self.markets[order.terms.market]
+        if (order.terms.type, order.terms.action) != ("market", "buy"):
+            return order.locked_cash
+        taken, _, _ = self._plan(order)
+        side = order.terms.side
+        return sum(taken[maker] * market.price_of(side, self.yes_price(maker)) for maker in taken)
+
+    def _check_exposure(self, order, added, kind):
+        question = self.markets[order.terms.market].question
+        if question.max_exposure is None:
+            return
+        spare = question.max_exposure - self.exposure(order.terms.user_id, question) - added
+        if spare <= 0:
+            verdict = "let through" if added <= 0 else "refused" if spare else "exactly"
+            self.seen[f"{kind} {verdict} at maxExposure"] += 1
+            if question.event:
+                self.seen[f"{verdict} at an event's maxExposure"] += 1
+        refuse_if(LIMIT_REACHED=added > 0 and spare < 0)
 
     def _placed(self, order, trades):
         market = self.markets.get(order.terms.market)  # A rejected order may name none.
@@ -178,20 +196,27 @@ class Trading(Views):
         )
 
     def _walk(self, order):
-        """What would be taken from each maker, the user's own orders met, and why it halted."""
+        """What would be taken from each maker, why others met would end, and why it halted."""
         terms, budget = order.terms, None
         market = self.markets[terms.market]
         if (terms.type, terms.action) == ("market", "buy"):
             available = self.available(terms.user_id)
             budget = min(available, terms.max_cost or available)
-        taken, own, wanted = {}, [], order.left
+        taken, passed, wanted = {}, {}, order.left
+
+        def has_tripped(member):
+            group = self.group_of(member)
+            counted = (maker for maker in taken if member is order or self.group_of(maker) is group)
+            return group and group.is_full(self.now_ms, sum(taken[maker] for maker in counted))
+
         for maker in self._within_reach(order):
-            if not wanted:
-                break
+            if has_tripped(maker):
+                passed[maker] = "group_tripped"
+                continue
             if maker.terms.user_id == terms.user_id:
                 if terms.self_trade == "cancel_taker":
-                    return taken, own, "self_trade"
-                own.append(maker)
+                    return taken, passed, "self_trade"
+                passed[maker] = "self_trade"
                 continue
             quantity = min(maker.left, wanted)
             if budget is not None:
@@ -199,19 +224,32 @@ class Trading(Views):
                 each = price + market.fee(1, price)
                 if quantity * each > budget:
                     last = {maker: budget // each} if budget >= each else {}
-                    return taken | last, own, "cost_limit"
+                    return taken | last, passed, "cost_limit"
                 budget -= quantity * each
             taken[maker] = quantity
             wanted -= quantity
-        return taken, own, None
+            if not wanted:
+                break
+            if has_tripped(order):
+                return taken, passed, "group_tripped"
+        return taken, passed, None
+
+    def _plan(self, order):
+        taken, passed, halt = self._walk(order)
+        if order.terms.time_in_force == "fok" and sum(taken.values()) < order.left:
+            self.seen["fok killed by its own group"] += halt == "group_tripped"
+            self.seen["fok killed by a maker's group"] += "group_tripped" in passed.values()
+            return {}, {}, None
+        return taken, passed, halt
 
     def _match(self, order):
         """Returns the trades that followed, the house's with others too."""
         market, earlier = self.markets[order.terms.market], len(self.trades)
-        taken, own, halt = self._walk(order)
-        if order.terms.time_in_force == "fok" and sum(taken.values()) < order.left:
-            taken, own, halt = {}, [], None
-        self._cancel(own, "self_trade")
+        taken, passed, halt = self._plan(order)
+        for maker, reason in passed.items():
+            self.end(maker, "cancelled", reason)
+            self.seen[f"grouped order met and ended as {reason}"] += bool(maker.terms.group)
+        self.seen["taker stopped by its group"] += halt == "group_tripped"
 
         exact_fee = Fraction(0)
         for maker, quantity in taken.items():
@@ -226,6 +264,7 @@ class Trading(Views):
         else:
             self.resting.append(order)
         self.redeem()
+        self.end_tripped()
         if market.question.event and any(maker.id is None for maker in taken):
             self.let_house_take(market.question)
         trades = self.trades[earlier:]
@@ -247,6 +286,8 @@ class Trading(Views):
                 self.receive(user, question, value)
             if order.id is None:
                 question.house.sell(market.outcome, OTHER[side], quantity)
+        self.count_fill(maker, quantity, "as maker" if taker.id else "by the house's taking")
+        self.count_fill(taker, quantity, "as taker")
         if maker.id and not maker.left:
             self.end(maker, "filled")
         self.cash[taker.terms.user_id] -= fee
@@ -267,6 +308,7 @@ class Trading(Views):
             while effort < HOUSE_TRADES and (deal := self._next_deal(market, side)):
                 self._trade(market, *deal, fee=0)
                 effort += 1 + self.redeem()
+                self.end_tripped()
         if any(self._next_deal(market, side) for market, side in books):
             self.seen["house out of " + ("passes" if effort < HOUSE_TRADES else "effort")] += 1
 

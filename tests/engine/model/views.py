@@ -6,8 +6,8 @@ from functools import cache
 
 from engine.money import UNIT
 from engine.records import FEE_ACCOUNT
-from tests.engine.model.holdings import Holdings
-from tests.engine.model.parts import Result, cash, number, refuse_if
+from tests.engine.model.groups import Groups
+from tests.engine.model.parts import Refused, Result, cash, moment, number, refuse_if
 
 
 @cache
@@ -24,7 +24,7 @@ def shown(result):
     }
 
 
-class Views(Holdings):
+class Views(Groups):
     def market(self, command):
         refuse_if(NOT_FOUND=command.market not in self.markets)
         return self.markets[command.market]
@@ -32,6 +32,28 @@ class Views(Holdings):
     def event(self, command):
         refuse_if(NOT_FOUND=command.event not in self.events)
         return self.events[command.event]
+
+    def named_order(self, command):
+        """If it has ended, only its owner or an operator hears how."""
+        refuse_if(NOT_FOUND=command.market not in (None, *self.markets))
+        # A clientOrderId names the order that first had it, and not one rejected for reusing it.
+        _, first = self.first_replies.get((command.user_id, command.client_order_id), (None, {}))
+        order = self.history.get(command.order_id or first.get("orderId"))
+        if order is None or command.market not in (None, order.terms.market):
+            raise Refused("ORDER_NOT_OPEN")
+        if command.user_id not in (None, order.terms.user_id):
+            self.seen["another user's ended order"] += order.status != "open"
+            raise Refused("ORDER_NOT_OPEN")
+        if order.status != "open":
+            self.seen[f"told that it was {order.status}"] += 1
+            raise Refused("ORDER_NOT_OPEN", order=self.show_order(order))
+        return order
+
+    def named_orders(self, command):
+        refuse_if(NOT_FOUND=command.market not in (None, *self.markets))
+        if command.group:
+            self.group(command)
+        return self.open_orders(command.user_id, command.market, command.group)
 
     # The book.
 
@@ -142,6 +164,8 @@ class Views(Holdings):
             "tags": question.tags.split(",") if question.tags else [],
             "status": self.status(question),
             "subsidy": cash(question.subsidy) if question.subsidy else None,
+            "maxExposure": question.max_exposure and cash(question.max_exposure),
+            "pausedWithExchange": self.is_paused_with_exchange(question),
             "duplicate": None,
         }
 
@@ -156,26 +180,43 @@ class Views(Holdings):
         }
 
     def get_open_orders(self, command):
-        refuse_if(NOT_FOUND=command.market not in (None, *self.markets))
-        orders = self.open_orders(command.user_id, command.market)
-        return [
-            {
-                "orderId": order.id,
-                "market": order.terms.market,
-                "side": order.terms.side,
-                "action": order.terms.action,
-                "price": number(order.price),
-                "quantity": order.quantity,
-                "filled": order.filled,
-            }
-            for order in sorted(orders, key=lambda order: int(order.id))
-        ]
+        orders = sorted(self.named_orders(command), key=lambda order: int(order.id))
+        return list(map(self.show_order, orders))
+
+    def show_order(self, order):
+        return {
+            "orderId": order.id,
+            "market": order.terms.market,
+            "side": order.terms.side,
+            "action": order.terms.action,
+            "price": number(order.price or None),
+            "quantity": order.quantity,
+            "filled": order.filled,
+            "status": order.status,
+            "reason": order.reason,
+            "group": order.terms.group,
+            "cancelOnPause": order.terms.cancel_on_pause,
+        }
+
+    def get_queue_place(self, command):
+        order = self.named_order(command)
+        market, price = self.markets[order.terms.market], self.yes_price(order)
+        queue, levels = self.queue(market, order.is_bid), self.levels(market, order.is_bid)
+        ahead = sum(o.left for o in queue[: queue.index(order)] if self.yes_price(o) == price)
+        better = sum(size for _, size in levels[: list(dict(levels)).index(price)])
+        self.seen["queued behind an order"] += ahead > 0
+        self.seen["queued behind the house"] += better > sum(order.left for order in queue)
+        return {"orderId": order.id, "ahead": ahead, "atBetterPrices": better}
+
+    def get_exchange_status(self, command):
+        return {"paused": self.paused_ms is not None, "pausedAt": moment(self.paused_ms)}
 
     def get_account(self, command):
         user = command.user_id
         return {
             "available": cash(self.available(user)),
             "locked": cash(self.locked_cash(user)),
+            "withdrawalsFrozen": user in self.frozen,
             "activeMarkets": Counter(order.terms.market for order in self.open_orders(user)),
             "positions": [
                 self.show_position(user, market)

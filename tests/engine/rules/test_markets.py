@@ -52,12 +52,14 @@ def test_a_market_moves_through_its_life_in_order(venue, steps, result):
     assert last.get("code", last.get("status")) == result
 
 
-def test_a_paused_market_takes_only_cancels(venue):
+def test_a_paused_market_takes_only_cancels_and_lower_quantities(venue):
     placed = venue.buy("A", 5, "yes", 5)
     venue.send(PAUSE)
     assert venue.buy("B", 5, "no", 5)["code"] == "MARKET_NOT_OPEN"
-    assert venue.amend("A", placed, quantity=1)["code"] == "MARKET_NOT_OPEN"
-    assert venue.cancel("A", placed)["remainingQty"] == 5
+    assert venue.amend("A", placed, quantity=6)["code"] == "MARKET_NOT_OPEN"
+    assert venue.amend("A", placed, price=4)["code"] == "MARKET_NOT_OPEN"
+    assert venue.amend("A", placed, quantity=2)["remainingQty"] == 2
+    assert venue.cancel("A", placed)["remainingQty"] == 2
 
 
 @pytest.mark.parametrize(

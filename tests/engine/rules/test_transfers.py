@@ -2,7 +2,7 @@ import pytest
 
 from engine.money import MAX_CASH, MAX_STORED, UNIT
 from engine.rules.queries import GetAccount
-from engine.rules.transfers import OffRamp, OnRamp
+from engine.rules.transfers import FreezeWithdrawals, OffRamp, OnRamp
 from tests.engine.venue import Venue
 
 
@@ -36,3 +36,13 @@ def test_an_operators_transfer_is_recorded_once_with_who_made_it():
     (action,) = venue.stored.actions
     assert (action.operator, action.type) == ("olga", "ON_RAMP")
     assert '"amount":"2.5"' in action.detail
+
+
+def test_a_user_whose_withdrawals_are_frozen_can_still_deposit_and_trade(venue):
+    venue.send(FreezeWithdrawals("A", True))
+    venue.restart()
+    assert venue.withdraw("A", 1)["code"] == "WITHDRAWALS_FROZEN"
+    assert venue.deposit("A", 1)["available"] == "1001.0000"
+    assert venue.buy("A", 1, "yes", 5)["status"] == "open"
+    venue.send(FreezeWithdrawals("A", False))
+    assert venue.withdraw("A", 1)["available"] == "995.0000"
