@@ -1,0 +1,23 @@
+// What comments and proposals share: an author, and removal.
+
+import { request } from "../data/api.js";
+import { ask, dangerButton } from "../ui/dialog.js";
+import { h } from "../ui/dom.js";
+
+/** Anyone may take any name, so the id that cannot be taken is shown beside it. */
+export function person({ userId, name }) {
+  if (userId === "(operator)") return h("b", "The operator");
+  return [h("b", name || userId), name && name !== userId && [" ", h("span.hint", userId)]];
+}
+
+/** Deletes `path`. What is gone already counts as deleted, since an earlier reply may be lost. */
+export const remove = (path) =>
+  request("DELETE", path).catch((error) => {
+    if (error.code !== "NOT_FOUND") throw error;
+  });
+
+export const askToRemove = (noun, text, path, list) =>
+  ask(`Remove this ${noun}?`, h("p.prose.muted", text), dangerButton("Remove"), async () => {
+    await remove(path);
+    await list.reload();
+  });
