@@ -162,7 +162,7 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description="Quote both sides of some markets.")
     parser.add_argument("markets", nargs="+", metavar="MARKET [CHANCE]", help="0.5 by default")
     parser.add_argument("--group", help="for its orders; by default, named after the markets")
-    parser.add_argument("--limit", type=int, default=500, help="contracts that may fill at once")
+    parser.add_argument("--limit", type=int, default=1000, help="contracts that may fill at once")
     parser.add_argument("--window", type=float, default=15, help="the seconds that count as once")
     given = parser.parse_args()
     chances = read_chances(parser, given.markets)

@@ -170,7 +170,8 @@ class Burst:
                 (chance.choice(("yes", "no")), Decimal(chance.randint(35, 55)) / 10, size)
                 for size in range(1, 6)
             ]
-            results = trader.batch(messages.order("buy", market, *order) for order in terms)
+            *batched, alone = (messages.order("buy", market, *order) for order in terms)
+            results = [*trader.batch(batched), trader.send(alone)]
             self.placed[trader] += [result.order_id for result in results]
 
     def _watch(self):
@@ -187,10 +188,11 @@ def breakable(new_exchange, connect):
     return exchange, partial(connect, exchange.url(), retry_for_s=60)
 
 
-def test_through_failures_the_book_heals_and_no_order_is_doubled(breakable):
+def test_through_failures_the_book_heals_and_no_order_or_fill_is_doubled_or_lost(breakable):
     exchange, connect = breakable
     traders = [
-        connect(user.key, user_id=user.id) for user in (exchange.user(10**9) for _ in range(2))
+        connect(user.key, user_id=user.id, websocket=True)
+        for user in (exchange.user(10**9) for _ in range(2))
     ]
 
     def kill_the_gateway():
@@ -204,13 +206,17 @@ def test_through_failures_the_book_heals_and_no_order_is_doubled(breakable):
         exchange.kill("matcher" if is_first else "matcher.2")
         wait_for(lambda: lease.holder(exchange.store.redis) not in (None, leader), "a new leader")
 
-    with traders[0].live_book(exchange.market()) as book:
+    with traders[0].live_book(exchange.market()) as book, traders[0].stream("user") as user:
         burst = Burst(traders, book)
         for fault in (lambda: None, kill_the_gateway, partial(exchange.start, "redis"), fail_over):
             with burst:
                 fault()
                 burst.wait_for_more()
             wait_until_equal(book, traders[0])
+        fills, streamed = list(traders[0].fills(oldest_first=True)), []
+        while len(streamed) < len(fills):
+            streamed += next_event(user, events.UserUpdate).fills
+        assert streamed == fills
 
     for trader, placed in burst.placed.items():
         assert [order.order_id for order in trader.orders()] == placed[::-1]
