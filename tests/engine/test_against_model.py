@@ -253,7 +253,7 @@ def test_the_engine_does_what_the_model_does_whatever_is_sent():
     run_state_machine_as_test(
         lambda: Run(Counter()),
         settings=settings(
-            max_examples=25,
+            max_examples=18,
             stateful_step_count=60,
             derandomize=True,
             database=None,

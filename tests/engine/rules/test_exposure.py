@@ -1,5 +1,6 @@
 import pytest
 
+from engine.rules.conversion import Convert
 from engine.rules.creation import CreateEvent, NewOutcome
 from engine.rules.editing import EditMarket
 from tests.engine.venue import MARKET, funded_venue, money
@@ -42,3 +43,20 @@ def test_an_events_limit_covers_all_of_its_markets(venue):
     venue.send(CreateEvent("colour", "Which?", outcomes, max_exposure=money(50)))
     assert venue.buy("A", 10, "yes", 5, market="red")["status"] == "open"
     assert venue.buy("A", 1, "yes", 1, market="blue")["code"] == "LIMIT_REACHED"
+
+
+def test_a_cost_below_zero_gives_room_that_is_lost_when_a_buy_completes_its_set(venue):
+    """So an accepted buy can leave exposure above the limit, by the profit that it realises."""
+
+    def buy_one(side, market):
+        venue.buy("B" if market == "a" else "C", 1, "no" if side == "yes" else "yes", 9, market)
+        return venue.buy("A", 1, side, 1, market)["status"]
+
+    outcomes = [NewOutcome(name, name) for name in "abc"]
+    venue.send(CreateEvent("letter", "Which?", outcomes, max_exposure=money(20)))
+    for market in "ab":
+        buy_one("no", market)
+    venue.send(Convert("A", "letter", ["a", "b"], 1))  # It leaves one YES that cost -8.
+    venue.buy("A", 26, "yes", 1, "c")
+    assert [buy_one("yes", market) for market in "ab"] == ["filled", "filled"]
+    assert venue.exchange.state.event("letter").exposure("A") == money(26)

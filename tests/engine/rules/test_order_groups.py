@@ -99,3 +99,11 @@ def test_a_user_with_the_most_groups_can_change_one_but_must_delete_one_to_add_a
     assert venue.send(CreateOrderGroup("A", "g0", 7))["contractsLimit"] == 7
     venue.send(DeleteOrderGroup("A", "g0"))
     assert limit_group(venue, 5)["contractsLimit"] == 5
+
+
+def test_an_amendment_that_trades_up_to_the_limit_does_not_rest_again(venue):
+    limit_group(venue, 5)
+    placed, other = quote(venue, 9, price=4), quote(venue, 1, price=3)
+    venue.buy("B", 6, "yes", 5)
+    assert fills(venue.amend("A", placed, price=5)) == [(6, 5)]
+    assert {venue.stored_order(each).reason for each in (placed, other)} == {"group_tripped"}
