@@ -47,8 +47,9 @@ class Question:
         """The cost of what the user holds, and the cash in their open buys. It needs a limit."""
         open_buys = self.books[0].open_buys
         assert open_buys is not None
+        # A conversion can leave a cost below zero. The room that it gave would go with its set.
         held = filter(None, [book.positions.get(user_id) for book in self.books])
-        return open_buys[user_id] + sum([each.yes_cost + each.no_cost for each in held])
+        return open_buys[user_id] + sum([max(each.yes_cost + each.no_cost, 0) for each in held])
 
     def seat_house(self) -> None:
         """Work the house out afresh, from the markets' rows and the contracts that it holds."""

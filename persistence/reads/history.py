@@ -66,6 +66,7 @@ def ended_order(store: Store, name: OrderName) -> Order | None:
         query = query.filter_by(id=name)
     else:
         query = query.filter_by(user_id=name[0], client_order_id=name[1])
+        query = query.where(tables.orders.c.fingerprint.is_not(None))  # Not a rejected repeat.
     with store.database.reading() as connection:
         rows = bulk.read(
             connection, Order, query.order_by((tables.orders.c.id + 0).desc()).limit(1)

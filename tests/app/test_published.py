@@ -1,6 +1,7 @@
 """The market data that the matcher publishes on Redis Pub/Sub."""
 
 import json
+from unittest.mock import ANY
 
 import pytest
 
@@ -41,10 +42,10 @@ def test_depth_sizes_are_absolute_and_numbered_without_gaps(market, alice, publi
     rest(alice, market, "yes", 5.5, 40)
     ok(alice.delete(f"/v1/orders/{rest(alice, market, 'no', 4, 7)}"))
     assert published("depth") == [
-        {"e": "depth", "b": [["5.5", "60"]], "a": [], "seq": 1},
-        {"e": "depth", "b": [["5.5", "100"]], "a": [], "seq": 2},
-        {"e": "depth", "b": [], "a": [["6.0", "7"]], "seq": 3},
-        {"e": "depth", "b": [], "a": [["6.0", "0"]], "seq": 4},
+        {"e": "depth", "b": [["5.5", "60"]], "a": [], "seq": 1, "T": ANY},
+        {"e": "depth", "b": [["5.5", "100"]], "a": [], "seq": 2, "T": ANY},
+        {"e": "depth", "b": [], "a": [["6.0", "7"]], "seq": 3, "T": ANY},
+        {"e": "depth", "b": [], "a": [["6.0", "0"]], "seq": 4, "T": ANY},
     ]
 
 

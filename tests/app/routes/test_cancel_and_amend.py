@@ -33,7 +33,7 @@ def test_only_your_own_open_orders_can_be_cancelled_or_amended(exchange, market,
         for reply in (alice.delete(path), alice.patch(path, {"price": 1})):
             assert refusal(reply) == (409, "ORDER_NOT_OPEN")
             replies.add(reply.text)
-    assert len(replies) == 1
+    assert len(replies) == 3  # Her own two say how they ended. Another's is like none at all.
     elsewhere = alice.delete(f"/v1/orders/{own}", market=exchange.market())
     assert refusal(elsewhere) == (409, "ORDER_NOT_OPEN")
     assert exchange.depth(market) == ([["3.0", "1"], ["2.0", "1"]], [])

@@ -35,11 +35,11 @@ def test_a_market_opens_and_closes_on_time(exchange, alice):
     rest(alice, market, "yes", 5, 1)
 
 
-def test_a_paused_market_takes_only_cancels(exchange, market, alice):
+def test_a_paused_market_takes_cancels_and_no_new_orders(exchange, market, alice):
     first, second = rest(alice, market, "yes", 5, 2), rest(alice, market, "yes", 4, 1)
     has(ok(exchange.operator.post(f"/v1/markets/{market}/pause")), status="paused")
     assert refusal(alice.order(market, "yes", 5, 1)) == NOT_OPEN
-    assert refusal(alice.patch(f"/v1/orders/{first}", {"quantity": 1})) == NOT_OPEN
+    assert refusal(alice.patch(f"/v1/orders/{first}", {"quantity": 3})) == NOT_OPEN
     ok(alice.delete(f"/v1/orders/{second}"))
     has(ok(exchange.operator.post(f"/v1/markets/{market}/resume")), status="open")
     assert exchange.depth(market) == ([["5.0", "2"]], [])

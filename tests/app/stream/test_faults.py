@@ -3,6 +3,7 @@
 import json
 import socket as network
 from contextlib import ExitStack
+from unittest.mock import ANY
 from urllib.parse import urlsplit
 
 import pytest
@@ -64,7 +65,7 @@ def test_after_a_gap_a_snapshot_comes_unasked(new_exchange):
 
         skipping = {"stream": depth, "data": {"e": "depth", "b": [["9.0", "9"]], "a": [], "seq": 9}}
         exchange.store.redis.publish(depth, json.dumps(skipping))
-        assert socket.data(depth) == news[depth]
+        assert socket.data(depth) == news[depth] | {"T": ANY}
 
 
 def test_orders_are_cancelled_when_the_gateway_or_the_link_dies(new_exchange):

@@ -1,3 +1,5 @@
+from unittest.mock import ANY
+
 from tests.app.stream.sockets import socket_to
 from tests.harness import ok
 
@@ -8,7 +10,8 @@ def test_a_rebuilt_book_is_never_crossed_and_ends_equal_to_the_depth(exchange):
     with socket_to(exchange) as socket:
         socket.subscribe(f"depth@{market}")
         opening = socket.data(f"depth@{market}")
-        assert opening == {"e": "depth", "b": [["2.0", "7"]], "a": [], "seq": 1, "snapshot": True}
+        book = {"e": "depth", "b": [["2.0", "7"]], "a": [], "seq": 1, "T": ANY}
+        assert opening == book | {"snapshot": True}
         ok(a.order(market, "no", 4.7, 5))
         ok(b.order(market, "yes", 5.3, 10))
         socket.follow_to(ok(a.get(f"/v1/markets/{market}/depth")))
@@ -74,7 +77,7 @@ def test_a_late_subscriber_gets_a_snapshot_and_an_earlier_one_does_not(exchange)
         assert (
             early.data(stream)
             == late.data(stream)
-            == {"e": "depth", "b": [["1.0", "1"]], "a": [], "seq": 1}
+            == {"e": "depth", "b": [["1.0", "1"]], "a": [], "seq": 1, "T": ANY}
         )
 
 

@@ -71,7 +71,7 @@ class Holdings:
     def exposure(self, user, question):
         held = [market.positions[user] for market in question.markets if user in market.positions]
         orders = [order for name in question.names for order in self.open_orders(user, name)]
-        return sum(p.cost.total() for p in held) + sum(order.locked_cash for order in orders)
+        return sum(max(p.cost.total(), 0) for p in held) + sum(each.locked_cash for each in orders)
 
     def locked_contracts(self, user, market, side):
         orders = self.open_orders(user, market.name)

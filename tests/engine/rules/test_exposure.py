@@ -45,9 +45,7 @@ def test_an_events_limit_covers_all_of_its_markets(venue):
     assert venue.buy("A", 1, "yes", 1, market="blue")["code"] == "LIMIT_REACHED"
 
 
-def test_a_cost_below_zero_gives_room_that_is_lost_when_a_buy_completes_its_set(venue):
-    """So an accepted buy can leave exposure above the limit, by the profit that it realises."""
-
+def test_a_cost_below_zero_gives_no_room(venue):
     def buy_one(side, market):
         venue.buy("B" if market == "a" else "C", 1, "no" if side == "yes" else "yes", 9, market)
         return venue.buy("A", 1, side, 1, market)["status"]
@@ -57,6 +55,4 @@ def test_a_cost_below_zero_gives_room_that_is_lost_when_a_buy_completes_its_set(
     for market in "ab":
         buy_one("no", market)
     venue.send(Convert("A", "letter", ["a", "b"], 1))  # It leaves one YES that cost -8.
-    venue.buy("A", 26, "yes", 1, "c")
-    assert [buy_one("yes", market) for market in "ab"] == ["filled", "filled"]
-    assert venue.exchange.state.event("letter").exposure("A") == money(26)
+    assert venue.exchange.state.event("letter").exposure("A") == 0
