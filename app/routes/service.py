@@ -12,9 +12,11 @@ from engine import money
 from engine.public.replies import Payload
 from engine.rules.timers import Tick
 from persistence.settings import Settings
-from tasks.messages.parsing import MAX_BODY_BYTES
+from tasks.messages import admission
+from tasks.messages.fields import Token
+from tasks.messages.parsing import MAX_BODY_BYTES, Schema
 from tasks.messages.schemas import MAX_PAGE
-from tasks.monitoring import status
+from tasks.monitoring import roll, status
 
 VERSION = version("oddsmith")
 
@@ -97,8 +99,20 @@ async def is_ready(call: Call) -> Health:
 
 @routes.add("GET /v1/status", "operator", status.Status)
 async def read_status(call: Call) -> status.Status:
-    """The leading matcher, queue lengths, database lag, and rates over the last 10 seconds."""
+    """What is down or has restarted, queue lengths, database lag, and the last 10 s of rates."""
     return await call.desk.pools.status.run(status.read, call.desk.store, call.desk.sender)
+
+
+class OneProcess(Schema):
+    process_id = Token(required=True)
+
+
+@routes.add("DELETE /v1/processes/{processId}", "operator", dict, OneProcess)
+async def excuse_process(call: Call, process_id: str) -> dict[str, str]:
+    """Say that a silent process was ended on purpose, so that it is no longer a problem."""
+    admission.require_writer(call.caller)
+    await call.desk.pools.redis.run(roll.excuse, call.desk.store.redis, process_id)
+    return {}
 
 
 @routes.add("GET /metrics", "operator", str)

@@ -17,6 +17,7 @@ from app.stream.topic import Topic
 from engine.errors import Refusal
 from engine.public.snapshots import ReportStreams
 from persistence.redis import journal
+from tasks.monitoring.roll import Attendance
 
 HEARTBEAT_S = 5.0
 RETRY_S = 0.25
@@ -67,7 +68,10 @@ class Hub:
 
     async def run(self) -> None:
         await self._link.listen_to({self._channel})
-        await asyncio.gather(self._link.run(), self._keep_in_step())
+        attendance = Attendance(self._desk.store.redis, "web")
+        await asyncio.gather(
+            self._link.run(), self._keep_in_step(), attendance.answer_on_this_loop()
+        )
 
     async def subscribe(self, outlet: Outlet, names: list[str], acknowledgement: object) -> None:
         """Nothing that happens after the acknowledgement is missed. The snapshots follow it."""

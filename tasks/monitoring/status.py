@@ -7,9 +7,10 @@ from engine.public.replies import Payload
 from engine.rules.timers import Tick
 from persistence.redis import dead_letters, inbox, lease
 from persistence.redis.counters import RECENT_S
-from persistence.redis.problems import cause_of
+from persistence.redis.problems import Problem, cause_of
 from persistence.store import STORE_ERRORS, Store
-from tasks.monitoring import measures
+from tasks.monitoring import measures, roll
+from tasks.monitoring.processes import Census, Process, Restart
 from tasks.transport.broker import MATCHING_QUEUE, PERSISTENCE_QUEUE
 from tasks.transport.sender import MAX_QUEUED_ENVELOPES, Sender
 
@@ -38,6 +39,8 @@ class Status(Backlog):
     latency_p99_ms: int | None
     failovers: int
     flower_url: str | None
+    processes: list[Process]
+    restarts: list[Restart]  # And failovers, in the last day, newest first.
 
 
 def backlog(store: Store) -> Backlog:
@@ -72,9 +75,13 @@ def backlog(store: Store) -> Backlog:
 
 
 def read(store: Store, sender: Sender) -> Status:
-    problems, warnings = _problems(store, sender)
+    obstacle = _obstacle(sender)
+    reported = store.problems.current()
+    problems, warnings = _problems(store, obstacle, reported)
+    census = Census(roll.read(store.redis), _named_by_watchdog(reported))
+    problems += census.problems
     behind, leader, recent = backlog(store), lease.holder(store.redis), store.counters.recent()
-    behind.warnings += warnings
+    behind.warnings += dict.fromkeys(warnings + census.warnings)
     commands = list(measures.labelled(recent, "command"))
     orders = sum(count for labels, count in commands if labels == ["CREATE_ORDER", "OK"])
     latencies = measures.latency_buckets(recent)
@@ -89,6 +96,8 @@ def read(store: Store, sender: Sender) -> Status:
         latency_p99_ms=_percentile(latencies, 0.99),
         failovers=max(store.counters.totals()[measures.TAKEOVERS] - 1, 0),
         flower_url=store.settings.flower_url or None,
+        processes=census.processes,
+        restarts=census.restarts,
     )
 
 
@@ -98,14 +107,28 @@ def report_failure(store: Store, source: str, job: str, error: Exception) -> Non
     store.problems.report_and_log(source, f"{job}: {cause_of(error)}", unexpected)
 
 
-def _problems(store: Store, sender: Sender) -> tuple[list[str], list[str]]:
-    """What makes the exchange unhealthy, and what is only worth a warning."""
-    obstacle = None
+def _obstacle(sender: Sender) -> str | None:
     try:
         sender.ask(Tick())
     except Refusal as refusal:
-        obstacle = refusal.message.partition(";")[0].partition(":")[0]
-    reported = store.problems.current()
+        return refusal.message.partition(";")[0].partition(":")[0]
+    return None
+
+
+def _named_by_watchdog(reported: dict[str, Problem]) -> set[str]:
+    """The kinds of process that `up` says do not answer, under sources like "process web.2"."""
+    return {
+        source.removeprefix("process ").partition(".")[0]
+        for source, problem in reported.items()
+        if source.startswith("process ") and not problem.is_warning
+    }
+
+
+def _problems(
+    store: Store, obstacle: str | None, reported: dict[str, Problem]
+) -> tuple[list[str], list[str]]:
+    """What makes the exchange unhealthy, and what is only worth a warning."""
+    reported = dict(reported)
     matcher = reported.pop("matcher", None)
     found = [problem.text for problem in reported.values() if not problem.is_warning]
     if obstacle and (matcher or "stores" not in reported):

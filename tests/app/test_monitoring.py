@@ -2,13 +2,19 @@ import re
 from contextlib import suppress
 
 import httpx
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from oddsmith.local.scratch import wait_for
+from tasks.monitoring import roll
+from tasks.monitoring.processes import Census
+from tasks.monitoring.roll import Roll, Run
 from tests.app.stream.sockets import socket_to
-from tests.harness import ROOT, Caller, ok
+from tests.conftest import CORE
+from tests.harness import GATEWAY, ROOT, Caller, ok
 
 ALERTS = ROOT / "docs" / "alerts.yml"
+HOUR_S = 3600
 
 
 def scrape(operator):
@@ -69,3 +75,63 @@ def test_the_first_unknown_outcome_raises_a_series_that_was_there_before(new_exc
         assert exchange.operator.get("/v1/fees").status_code == 504
         assert socket.until(lambda m: "type" in m)["payload"]["code"] == "OUTCOME_UNKNOWN"
     wait_for(lambda: all(map(scrape(exchange.operator).get, series)), "both counts")
+
+
+def test_the_status_names_what_is_down_and_what_restarted_but_not_what_was_stopped(new_exchange):
+    exchange = new_exchange(processes=(*CORE, "webhooks", GATEWAY, "web.spare"))
+    exchange.start("matcher.2")
+    pids = {name: str(process.pid) for name, process in exchange.processes.items()}
+
+    def status():
+        return ok(exchange.operator.get("/v1/status"))
+
+    def named(kind):
+        found = set(re.findall(r"process \S+:(\d+)", " ".join(status()[kind])))
+        return {name for name, pid in pids.items() if pid in found}
+
+    wait_for(lambda: len(status()["processes"]) == 7, "every process to answer")
+    wait_for(
+        lambda: any(run.takeovers_ms for run in roll.read(exchange.store.redis).runs), "a lead"
+    )
+    assert [status()[name] for name in ("problems", "warnings", "restarts")] == [[], [], []]
+
+    exchange.stop("web.spare")
+    exchange.kill("matcher", "webhooks")
+    for name in (GATEWAY, "persistence"):
+        exchange.processes[name].freeze()
+    down = {"matcher", "webhooks", GATEWAY, "persistence"}
+    wait_for(lambda: named("problems") == down, "all four to be named")
+    assert named("warnings") == {"matcher.2"}
+
+    for name in (GATEWAY, "persistence"):
+        exchange.processes[name].thaw()
+    exchange.start("webhooks")
+    wait_for(lambda: named("problems") == {"matcher"}, "the others to be back")
+    changes = [(each["type"], each["kind"], each["planned"]) for each in status()["restarts"]]
+    assert changes == [("restart", "webhooks", False), ("failover", "matcher", False)]
+
+    (gone,) = (each for each in status()["processes"] if each["state"] == "silent")
+    ok(exchange.operator.delete(f"/v1/processes/{gone['processId']}"))
+    exchange.stop("webhooks")
+    wait_for(lambda: status()["healthy"], "health")
+    assert "No webhooks process is running; it was stopped on purpose" in status()["warnings"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "silent_s", "heard_for_s", "problems", "warnings"),
+    [
+        ("web", 5, HOUR_S, 0, 0),
+        ("web", 20, HOUR_S, 1, 0),
+        ("web", 20, 2, 0, 0),  # Redis has only just come back.
+        ("web", 2 * HOUR_S, HOUR_S, 0, 1),
+        ("web", 25 * HOUR_S, HOUR_S, 0, 0),
+        ("webhooks", 25 * HOUR_S, HOUR_S, 1, 0),  # No other does its work.
+    ],
+)
+def test_a_silent_process_is_blamed_only_while_that_is_of_use(
+    kind, silent_s, heard_for_s, problems, warnings
+):
+    now_ms = 1_800_000_000_000
+    runs = [Run("a", "web", "a:1", 1, now_ms), Run("b", kind, "b:1", 2, now_ms - silent_s * 1000)]
+    census = Census(Roll(runs, now_ms, now_ms - heard_for_s * 1000, now_ms))
+    assert (len(census.problems), len(census.warnings)) == (problems, warnings)

@@ -103,6 +103,7 @@ ROUTES = {
     "PATCH /v1/users/{userId}": (OPERATOR_WRITES, {"role": "operator"}),
     "PUT /v1/users/{userId}/password": (OWNER_WRITES, {"password": PASSWORD}),
     "POST /v1/sessions": (ANYONE, OWNER | {"password": PASSWORD}),
+    "GET /v1/users/{userId}/password": (OWNER_READS, {}),
     "GET /v1/sessions": ((401, 0, 0, 0, 0, 0), {}),
     "DELETE /v1/sessions": ((401, 403, 403, 403, 403, 403), {}),  # None of them is a session.
     "POST /v1/keys": (OWNER_WRITES, OWNER),
@@ -137,6 +138,7 @@ ROUTES = {
     "GET /readyz": (ANYONE, {}),
     "GET /metrics": (OPERATOR_READS, {}),
     "GET /v1/status": (OPERATOR_READS, {}),
+    "DELETE /v1/processes/{processId}": (OPERATOR_WRITES, {}),
 }
 
 
@@ -190,6 +192,7 @@ def test_a_route_serves_only_those_it_should(exchange, outsiders, route):
 
     def attempt(caller):
         names = {"userId": owner.id, "market": market, "event": event, "new": unique("new")}
+        names["processId"] = "gone"
         for name, make in makers.items():
             if f"{{{name}}}" in f"{path} {fields}":
                 names[name] = ok(make())[name]
