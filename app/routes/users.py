@@ -121,9 +121,9 @@ class UserFilter(Paged):
 
 @routes.add("GET /v1/users", "operator", Page[User], UserFilter)
 async def list_users(call: Call, window: Window, q: str = "") -> Page[User]:
-    """Users, newest first."""
+    """Users, newest first. Those whom `q` matches exactly come before the rest."""
     return await call.read(
-        lambda sql: window.page(users.search(sql, window, q), attrgetter("number"), _show_user)
+        lambda sql: window.page(users.search(sql, window, q), attrgetter("place"), _show_user)
     )
 
 

@@ -12,6 +12,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Select,
+    case,
     delete,
     exists,
     func,
@@ -177,9 +178,9 @@ class Edit:
         )
         return owner
 
-    def open_session(self, user_id: str) -> tuple[str, Key]:
+    def open_session(self, user_id: str, label: str) -> tuple[str, Key]:
         expires_ms = self.now_ms + self._settings.session_hours * 3_600_000
-        return self.create_key(user_id, "session", expires_ms=expires_ms)
+        return self.create_key(user_id, "session", label, expires_ms)
 
     def _require_free(self, email: str | None) -> None:
         if email and (owner := self.owner_of(email)):
@@ -253,9 +254,14 @@ def live_keys(user_id: str, now_ms: int) -> Select[Any]:
 
 
 def search(connection: Connection, window: Window, q: str) -> Iterable[Any]:
-    texts = users.c["folded_id", "email", "folded_name"]
-    found = [text.contains(q.strip().casefold(), autoescape=True) for text in texts]
-    return connection.execute(window.of(_SELECT_LISTED.where(or_(*found)), users.c.number))
+    """Exact matches first, by id, address and name, and then the newest. `place` is the cursor."""
+    texts, q = users.c["folded_id", "email", "folded_name"], q.strip().casefold()
+    found = [text.contains(q, autoescape=True) for text in texts]
+    # A rank is worth more than any user's number, so one integer holds the whole order.
+    ranks = [(text == q, (len(texts) - index) << 48) for index, text in enumerate(texts)]
+    place = case(*ranks, else_=0) + users.c.number if q else users.c.number
+    query = _SELECT_LISTED.add_columns(place.label("place")).where(or_(*found))
+    return connection.execute(window.of(query, place))
 
 
 def listed(connection: Connection, user_id: str) -> Any:
