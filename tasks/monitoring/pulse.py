@@ -27,6 +27,8 @@ def _join_the_roll() -> None:
     from tasks.monitoring import roll
     from tasks.transport import broker
 
+    if current_app.main != "oddsmith":  # Celery's stand-in, as in the demo's bots.
+        return
     kinds: dict[str, roll.Kind] = {
         broker.MATCHING_QUEUE: "matcher",
         broker.PERSISTENCE_QUEUE: "persistence",
