@@ -1,24 +1,27 @@
-"""Questions that users suggest, and that an operator accepts or declines."""
+"""Questions that users suggest and an operator accepts or declines, and ids for new questions."""
 
+from decimal import Decimal
+from itertools import chain, count, pairwise
 from typing import Any, get_args
 
 import msgspec
 from msgspec.structs import asdict, replace
-from sqlalchemy import update
+from sqlalchemy import Connection, func, select, update
 
 from app.http.routing import Call, Paged, Routes
 from app.routes import posting
 from engine.errors import Refusal, invalid
+from engine.public.replies import Payload
 from engine.rules.creation import CreateEvent, CreateMarket, NewOutcome
 from persistence.accounts import users
 from persistence.reads import proposals as stored
 from persistence.reads.paging import Page, Window
 from persistence.reads.proposals import Proposal, Question
-from persistence.sql.tables import proposals
+from persistence.sql.tables import events, markets, proposals
 from persistence.webhooks import outbox
 from tasks.messages import admission, names, questions
-from tasks.messages.containers import MAX_OUTCOMES, Many
-from tasks.messages.fields import Chance, Choice, MarketId, Moment, Text, Token
+from tasks.messages.containers import MAX_OUTCOMES, Many, Nested
+from tasks.messages.fields import Chance, Choice, MarketId, Measure, Moment, Text, Token
 from tasks.messages.parsing import Schema
 from tasks.messages.schemas import ForUser
 
@@ -106,6 +109,18 @@ class Accept(OneProposal, questions.Terms):
     market = MarketId(about="The id of the market or event; made from the title unless given.")
     title = questions.title()
     chance = Chance(questions.LEAST_CHANCE, about="At which a market's house opens.")
+    closes_ms = Moment(data_key="closesAt", allow_none=True, about="null drops the author's.")
+    outcomes = Many(
+        Nested(questions.Outcome),
+        2,
+        MAX_OUTCOMES,
+        allow_none=True,
+        about="As for a new event; null makes a lone market.",
+    )
+
+    def check(self, fields: dict[str, Any]) -> None:
+        if fields.get("outcomes"):
+            questions.CreateEvent().check(fields)
 
 
 @routes.add("POST /v1/proposals/{proposalId}/accept", "operator", Proposal, Accept)
@@ -146,5 +161,57 @@ def _creation(
         return CreateMarket(name, **fields)
     if "chance" in fields:
         raise invalid("chance", "is for a lone market; give an event's chances with a subsidy")
-    outcomes = list(map(NewOutcome, names.outcome_ids(name, titles), titles))
+    outcomes = terms.get("outcomes") or list(
+        map(NewOutcome, names.outcome_ids(name, titles), titles)
+    )
     return CreateEvent(name, outcomes=outcomes, **fields)
+
+
+class Unnamed(Schema):
+    title = questions.title(required=True)
+    market = MarketId(about="The id of the market or event, if you have chosen it.")
+    outcomes = Many(questions.title(), 2, MAX_OUTCOMES, about="Their titles, for an event.")
+    below = Many(Measure(), 1, MAX_OUTCOMES - 1, about="For ranges: the bounds between them.")
+
+    def check(self, fields: dict[str, Any]) -> None:
+        if bounds := list(map(Decimal, fields.pop("below", ()))):
+            if "outcomes" in fields:
+                raise invalid("below", "and outcomes each name the outcomes; give only one")
+            if any(low >= high for low, high in pairwise(bounds)):
+                raise invalid("below", "must be in rising order")
+            fields["outcomes"] = names.range_titles(bounds)
+        questions.require_distinct("outcomes", "title", fields.get("outcomes", ()))
+
+
+class NamedOutcome(Payload):
+    market: str
+    title: str
+
+
+class SuggestedIds(Payload):
+    id: str
+    outcomes: list[NamedOutcome]
+
+
+@routes.add("POST /v1/suggested-ids", "operator", SuggestedIds, Unnamed)
+async def suggest_ids(
+    call: Call, title: str, market: str | None = None, outcomes: list[str] | None = None
+) -> SuggestedIds:
+    """Ids that are free for a new market or event, made from its words. It reserves nothing."""
+    titles, stem = outcomes or [], names.id_from(title)
+    if market is None:
+        taken = await call.read_fresh(lambda sql: _ids_starting(sql, stem))
+        candidates = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        market = next(
+            name
+            for name in candidates
+            if taken.isdisjoint([name, *names.outcome_ids(name, titles)])
+        )
+    return SuggestedIds(market, list(map(NamedOutcome, names.outcome_ids(market, titles), titles)))
+
+
+def _ids_starting(connection: Connection, stem: str) -> set[str]:
+    """Of markets and events alike, in lower case."""
+    columns = (func.lower(table.c.id) for table in (markets, events))
+    queries = (select(ids).where(ids.startswith(stem, autoescape=True)) for ids in columns)
+    return {name for query in queries for name in connection.scalars(query)}
