@@ -2,7 +2,9 @@
 
 from playwright.sync_api import expect
 
-from tests.app.browser.visitor import button, pick
+from tests.app.browser.mishaps import fits_both_widths
+from tests.app.browser.operating import lose_reply, press, running
+from tests.app.browser.visitor import pick
 from tests.harness import ok, unique
 
 
@@ -32,12 +34,75 @@ def test_an_operator_refunds_a_market_that_has_a_house(exchange, visit, alice):
     market = exchange.market(subsidy=1000)
     ok(alice.order(market, "yes", None, 60, type="market"))
     ok(exchange.operator.post(f"/v1/markets/{market}/close"))
-    operator = visit("operator/markets", exchange.user(role="operator"))
+    operator, _ = running(visit, exchange, market)
 
-    button(operator.row(f"{market} ·"), "Settle").click()
+    press(operator, market, "Settle")
+    operator.answer("Settle…")
+    operator.sees("Give the result and check its preview first")
     pick(operator.dialog, "Refund")
     expect(operator.row("The house")).to_be_visible()
-    expect(operator.dialog).not_to_contain_text("Each NO pays")
-    operator.answer("Settle for good")
-    operator.sees("Settled: refunded")
+    lose_reply(operator, "**/settle")
+    operator.answer("Settle as a refund")
+    operator.sees("Settled as a refund. Everyone is paid.")
     assert alice.cash() == (1100, 0)
+
+
+def test_neither_enter_nor_a_stale_preview_settles(exchange, visit, bob):
+    market, ada = exchange.market(), exchange.user(name="Ada Lovelace")
+    ok(bob.order(market, "no", 4, 20))
+    ok(ada.order(market, "yes", 6, 10))
+    operator, row = running(visit, exchange, market, locale="de-DE")
+    operator.excuse("409")
+    press(operator, market, "Settle")
+    pick(operator.dialog, "Split")
+    operator.dialog.get_by_label("Amount for each YES").fill("7,5")
+    hers = operator.row("Ada Lovelace")
+    expect(hers).to_contain_text("75,00+15,00")
+    operator.answer("Close and settle as YES 7,50, NO 2,50")
+    operator.sees("It has not closed yet")
+    operator.dialog.get_by_label("Close it now").check()
+    operator.dialog.get_by_label("Amount for each YES").press("Enter")
+    fits_both_widths(operator)
+
+    ok(ada.order(market, "yes", 6, 10))  # Which it could not, had Enter closed the market.
+    operator.answer("Close and settle as YES 7,50, NO 2,50", {"Note": "Mostly"})
+    operator.sees("The amounts changed, so nothing was paid")
+    expect(hers).to_contain_text("150,00+30,00")
+    assert ada.cash() == (980, 0)
+    operator.answer("Settle as YES 7,50, NO 2,50")
+    expect(row).to_contain_text("Settled as YES 7,50")
+    assert ada.cash() == (1130, 0)
+    assert ok(ada.get(f"/v1/markets/{market}"))["note"] == "Mostly"
+
+
+def test_a_range_is_announced_settled_and_corrected_into_a_debt(exchange, visit):
+    event, (low, _, _) = exchange.event([{"below": 10}, {"below": 20}, {}], subsidy=1000)
+    ada = exchange.user(name="Ada")
+    ok(ada.order(low, "yes", None, 10, type="market"))
+    ok(exchange.operator.post(f"/v1/events/{event}/close"))
+    operator, row = running(visit, exchange, event)
+
+    press(operator, event, "Settle")
+    operator.dialog.get_by_text("Announce now, and pay later").click()
+    operator.answer("Announce as “No. 1”", {"The number": "10", "Time to pay": "2100-01-01T12:00"})
+    expect(row).to_contain_text("Announced as “No. 1”, to be paid Jan 1, 2100")
+    press(operator, event, "Settle")
+    pick(operator.dialog, "One winner")
+    operator.dialog.get_by_label("Winner", exact=True).select_option("No. 0")
+    operator.answer("Settle as “No. 0”")
+    expect(row).to_contain_text("Settled as “No. 0”")
+
+    everything = {"userId": ada.id, "amount": str(ada.cash()[0]), "txnId": event}
+    ok(exchange.operator.post("/v1/withdrawals", everything))
+    press(operator, event, "Correct")
+    operator.answer("Correct to “No. 0”", {"The number": "0", "Reason": "A tie"})
+    operator.sees("That is the result that it already has")
+    pick(operator.dialog, "Shared")
+    operator.dialog.get_by_label("No. 0").fill("4")
+    operator.sees("Shares add up to 4.00, and must add up to 10.00")
+    operator.dialog.get_by_label("No. 2").fill("6")
+    operator.sees(f"Ada ({ada.id}) owes 60.00")
+    fits_both_widths(operator)
+    operator.answer("Correct to a shared result")
+    operator.sees("Corrected to a shared result")
+    assert ada.cash() == (-60, 0)

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.app.browser.operating import press, running
 from tests.harness import ok
 
 HOSTILE = "<img src=x onerror=alert(1)></td><script>alert(2)</script>" + "W" * 40
@@ -20,6 +21,7 @@ def test_hostile_text_stays_text_and_fits_a_phone_on_every_page_that_shows_it(ex
     user = exchange.user(role="operator")
     ok(user.order(market, "yes", 5, 1))
     ok(user.post("/v1/keys", {"label": HOSTILE}))
+    ok(user.post("/v1/proposals", {"title": HOSTILE, "description": HOSTILE}))
     ann = visit(caller=user, width=390)
 
     for path, title in {
@@ -29,13 +31,26 @@ def test_hostile_text_stays_text_and_fits_a_phone_on_every_page_that_shows_it(ex
         "history": "History",
         "account": user.id,
         "operator/markets": "Run markets",
+        "operator/proposals": "Proposals",
         "operator/actions": "Record of actions",
     }.items():
         main = ann.go(path).page.get_by_role("main")
         expect(main.get_by_role("heading", level=1)).to_have_text(title)
-        ann.sees(HOSTILE)
+        expect(main.get_by_text(HOSTILE).filter(visible=True).first).to_be_visible()
         expect(main.locator("img, script")).to_have_count(0)
         assert ann.page.evaluate("document.documentElement.scrollWidth") == 390, path
+
+
+def test_a_hostile_outcome_and_name_stay_text_and_fit_a_phone_when_settling(exchange, visit):
+    event, (first, _) = exchange.event([{"title": HOSTILE}, {}], subsidy=100)
+    ok(exchange.user(name=HOSTILE).order(first, "yes", None, 1, type="market"))
+    operator, _ = running(visit, exchange, event, width=390)
+    press(operator, event, "Settle")
+    operator.dialog.get_by_label("Winner", exact=True).select_option(first)
+    expect(operator.dialog.get_by_role("button", name=HOSTILE)).to_be_in_viewport(ratio=1)
+    expect(operator.dialog.get_by_role("cell", name=HOSTILE)).to_be_visible()
+    expect(operator.dialog.locator("img, script")).to_have_count(0)
+    assert operator.dialog.evaluate("(dialog) => dialog.scrollWidth <= dialog.clientWidth")
 
 
 def test_the_page_allows_no_inline_code_no_framing_and_only_its_own_stream(exchange):

@@ -1,41 +1,48 @@
+import { fullTitle } from "../market/labels.js";
 import { h } from "../ui/dom.js";
 import { pagedTable } from "../ui/paged.js";
-import { lead, text, time } from "../ui/table.js";
-import { moment, spelledOut } from "../words.js";
+import { lead, time } from "../ui/table.js";
 import { operatorHeading } from "./frame.js";
+import { loadNames } from "./questions/people.js";
+import { addressOf, current, idOf, pathOf } from "./questions/question.js";
+import { sentence } from "./questions/sentences.js";
 
-const NAMES = { ON_RAMP: "Deposit", OFF_RAMP: "Withdrawal", REVOKE_KEYS: "Revoke all keys" };
-
-const shown = (value) => (typeof value === "object" ? JSON.stringify(value) : String(value));
-
-function details({ detail }) {
-  return Object.entries(detail)
-    .filter(([, value]) => value !== null && value !== "")
-    .map(([name, value]) => {
-      const isTime = name.endsWith("Ms");
-      const label = spelledOut(isTime ? name.slice(0, -2) : name);
-      return [
-        h("span.detail", h("span.muted", `${label} `), isTime ? moment(value) : shown(value)),
-        " ",
-      ];
-    });
-}
+const NOT_PEOPLE = { "(operator)": "The operator's key", "(celery)": "A program" };
 
 export function actionsPage({ signal }) {
-  const columns = [
-    {
-      ...lead("Action", ({ type }) => h("b", NAMES[type] ?? spelledOut(type))),
-      look: "lead.brief",
-    },
-    { ...text("Details", details), look: "long" },
-    text("By", ({ operator }) => (operator === "(operator)" ? "Operator's key" : operator)),
-    time("Time", "time"),
-  ];
-  const { node } = pagedTable({
+  const questions = new Map();
+  let nameOf = (userId) => userId;
+
+  /** The question if it has been read. If not, it is asked for, and the list is drawn again. */
+  function known(named) {
+    const path = pathOf(named);
+    if (!questions.has(path)) {
+      questions.set(path, null);
+      current(named).then(
+        (question) => (questions.set(path, question), list.change()),
+        () => questions.delete(path),
+      );
+    }
+    return questions.get(path);
+  }
+  const titleFor = (named) => (known(named) ? fullTitle(known(named)) : idOf(named));
+  function told({ operator, type, detail }) {
+    const called = (userId) => NOT_PEOPLE[userId] ?? nameOf(userId);
+    const words = sentence(type, {
+      ...detail,
+      who: detail.userId ? called(detail.userId) : undefined,
+      link: (title = titleFor(detail)) => h("a", { href: addressOf(detail) }, title),
+      titleOf: (id) => known(detail)?.markets?.find(({ market }) => market === id)?.title ?? id,
+    });
+    return [h("b", called(operator)), " ", words, "."];
+  }
+
+  const { node, list } = pagedTable({
     path: "/v1/operator-actions",
-    columns,
+    columns: [lead("Action", told), time("Time", "time")],
     whenEmpty: "No operator has acted yet.",
     signal,
   });
+  loadNames().then((names) => ((nameOf = names), list.change()));
   return [operatorHeading("actions", "Record of actions"), h("section.card", node)];
 }
