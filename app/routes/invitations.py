@@ -39,6 +39,10 @@ class NewInvitation(Invitation):
     url: str
 
 
+def join_link(public_url: str, token: str) -> str:
+    return f"{public_url}/#/join/{token}"
+
+
 class Invite(Schema):
     user_id = UserId(about="Only this user may use it. If they exist, it sets their password.")
     name = name_field()
@@ -63,7 +67,7 @@ async def invite(
     token, row = await call.edit(
         call.operator, lambda edit: invitations.create(edit, user_id, name, uses, expires_ms)
     )
-    link = f"{call.public_url}/#/join/{token}"
+    link = join_link(call.public_url, token)
     return NewInvitation(**asdict(_show(call, row)), token=token, url=link)
 
 

@@ -123,7 +123,7 @@ class UserFilter(Paged):
 async def list_users(call: Call, window: Window, q: str = "") -> Page[User]:
     """Users, newest first. Those whom `q` matches exactly come before the rest."""
     return await call.read(
-        lambda sql: window.page(users.search(sql, window, q), attrgetter("place"), _show_user)
+        lambda sql: window.page(users.search(sql, window, q), attrgetter("place"), show_user)
     )
 
 
@@ -131,7 +131,7 @@ async def list_users(call: Call, window: Window, q: str = "") -> Page[User]:
 async def get_user(call: Call, user_id: str) -> User:
     """Yourself, or for an operator, anyone."""
     owner = await call.acting_for(user_id)
-    return _show_user(await call.read(lambda sql: users.listed(sql, owner)))
+    return show_user(await call.read(lambda sql: users.listed(sql, owner)))
 
 
 class ChangeUser(OneUser):
@@ -168,7 +168,7 @@ async def change_user(call: Call, user_id: str, confirm: bool = False, **changes
                 "exchange; make another operator first, or send confirm",
             )
         edit.change_user(owner, **changes)
-        return _show_user(users.listed(edit.connection, owner))
+        return show_user(users.listed(edit.connection, owner))
 
     user = await call.edit(call.operator, change)
     call.desk.sender.wake_matcher()  # A suspension waits in its inbox.
@@ -220,7 +220,7 @@ async def list_operator_actions(call: Call, window: Window) -> Page[OperatorActi
     )
 
 
-def _show_user(row: Any) -> User:
+def show_user(row: Any) -> User:
     return User(
         row.id,
         row.name,

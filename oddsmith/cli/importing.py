@@ -8,12 +8,12 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import click
 
+from app.sheets.cells import Conventions
+from app.sheets.table import Ignored
 from oddsmith.cli import describing, output, sheet_files
 from oddsmith.cli.connection import connected
 from oddsmith.client import Client
 from oddsmith.client.errors import OddsmithError, OutcomeUnknown
-from oddsmith.sheets.cells import Conventions
-from oddsmith.sheets.table import Ignored
 
 if TYPE_CHECKING:
     from oddsmith.sheets.markets import MarketSheet

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from app.sheets.cells import Conventions
+from app.sheets.table import Ignored
 from oddsmith.cli import output, sheet_files
 from oddsmith.cli.connection import connected
 from oddsmith.cli.invitations import expiry_option, warn_if_local
@@ -16,11 +18,9 @@ from oddsmith.cli.link_file import LinkFile
 from oddsmith.cli.output import spell
 from oddsmith.client import Client, messages
 from oddsmith.client.errors import IdReused, OddsmithError
-from oddsmith.sheets.cells import Conventions
-from oddsmith.sheets.table import Ignored
 
 if TYPE_CHECKING:
-    from oddsmith.sheets.person import Person
+    from app.sheets.person import Person
 
 DEPOSITS_IN_A_BATCH = 500
 
@@ -107,8 +107,8 @@ def _read_people(
     ignore_unknown_columns: bool,
 ) -> "list[Person]":
     # These load the server's rules, which is slow.
-    from oddsmith.sheets.people import Members, PeopleSheet
-    from oddsmith.sheets.person import read_balance
+    from app.sheets.people import Members, PeopleSheet
+    from app.sheets.person import read_balance
 
     conventions = Conventions(decimal=decimal)
     try:
@@ -131,15 +131,11 @@ def _read_people(
 
 
 def _create(client: Client, people: "Sequence[Person]") -> Counter[str]:
-    """A user who exists gets only what they lack, since they may have changed their name."""
     for person in output.with_progress(people, "Users"):
-        if (user := person.user) is None:
+        if person.user is None:
             client.create_user(person.user_id, name=person.name, email=person.email, with_key=False)
-            continue
-        if person.name and not user.name:
-            client.change_user(user.user_id, name=person.name)
-        if person.email and not user.email:
-            client.change_user(user.user_id, email=person.email)
+        elif person.lacking:
+            client.change_user(person.user_id, **person.lacking)
     return Counter("existing" if person.user else "created" for person in people)
 
 
@@ -149,8 +145,7 @@ def _fund(client: Client, people: "Sequence[Person]") -> int:
     for start in range(0, len(people), DEPOSITS_IN_A_BATCH):
         batch = people[start : start + DEPOSITS_IN_A_BATCH]
         results = client.batch(
-            messages.deposit(each.user_id, each.balance or Decimal(), f"import:{each.user_id}")
-            for each in batch
+            messages.deposit(each.user_id, each.balance or Decimal(), each.txn_id) for each in batch
         )
         for person, result in zip(batch, results, strict=True):
             if isinstance(result, IdReused):
@@ -171,12 +166,7 @@ def _fund(client: Client, people: "Sequence[Person]") -> int:
 def _invite(
     client: Client, people: "Sequence[Person]", links: LinkFile, expires_at: datetime | None
 ) -> int:
-    waiting = [
-        person
-        for person in people
-        if not (person.user and (person.user.joined or person.user.role == "operator"))
-        and not links.has(person.user_id)
-    ]
+    waiting = [person for person in people if person.needs_link and not links.has(person.user_id)]
     for person in output.with_progress(waiting, "Links"):
         links.add(client.invite(person.user_id, expires_at=expires_at), person.email)
     links.finish()

@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
+from app.sheets import cells
 from oddsmith.cli.options import Decorator, together
 from oddsmith.cli.output import spell
 from oddsmith.client import Client
-from oddsmith.sheets import cells
 
 # Marks a time that named no zone. The real offset depends on the date.
 _LOCAL = timezone(timedelta(0), "local")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, get_args
 
 import click
 
+from app.sheets.cells import read_tags
 from oddsmith.cli import describing, output
 from oddsmith.cli.connection import connected
 from oddsmith.cli.options import limit_option, list_form, time_option, together
@@ -13,7 +14,6 @@ from oddsmith.cli.output import spell
 from oddsmith.cli.values import read_chance
 from oddsmith.client import Client
 from oddsmith.client.models import Event, Market, MarketStatus, Preview, Revision
-from oddsmith.sheets.cells import read_tags
 
 _REVISIONS = {
     "Revision": "revision",

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from app.sheets.table import BadLine, decode
 from oddsmith.cli import output
 from oddsmith.cli.options import together
 from oddsmith.client.errors import Invalid
-from oddsmith.sheets.table import BadLine, decode
 
 sheet_options = together(
     click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path)),

@@ -5,9 +5,9 @@ from decimal import Decimal
 
 import click
 
+from app.sheets import cells
 from oddsmith.client.errors import Invalid
 from oddsmith.client.models import Event
-from oddsmith.sheets import cells
 
 
 def read_chance(_: click.Context, __: click.Parameter, text: str | None) -> Decimal | None:

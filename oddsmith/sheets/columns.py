@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from oddsmith.sheets import cells
-from oddsmith.sheets.cells import Conventions
-from oddsmith.sheets.table import Layout, Row, fold
+from app.sheets import cells
+from app.sheets.cells import Conventions
+from app.sheets.table import Layout, Row, fold
 from tasks.messages import questions
 from tasks.messages.parsing import Schema, full_schema
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from app.sheets.cells import Conventions
+from app.sheets.table import BadLine, Ignored, Row, read_table
 from engine.errors import Refusal
 from oddsmith.sheets import columns, trial
-from oddsmith.sheets.cells import Conventions
-from oddsmith.sheets.table import BadLine, Ignored, Row, read_table
 from tasks.messages import names, questions
 from tasks.messages.containers import MAX_OUTCOMES
 from tasks.messages.parsing import load

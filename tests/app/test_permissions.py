@@ -115,6 +115,7 @@ ROUTES = {
     "GET /v1/invitations": (OPERATOR_READS, {}),
     "DELETE /v1/invitations/{invitationId}": (OPERATOR_WRITES, {}),
     "POST /v1/invitations/look-up": (ANYONE, {"invitation": "{token}"}),
+    "POST /v1/imports/people": (OPERATOR_WRITES, {"file": "aWQKYW5u"}),  # "id", and under it "ann".
     "GET /v1/leaderboard": (OPERATOR_READS, {}),
     "GET /v1/calibration": (ANYONE, {}),
     "POST /v1/markets/{market}/comments": (OWNER_WRITES, OWNER | {"text": "Hm"}),

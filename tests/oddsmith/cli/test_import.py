@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from oddsmith.sheets.cells import Conventions
+from app.sheets.cells import Conventions
+from app.sheets.table import Ignored
 from oddsmith.sheets.markets import MarketSheet
-from oddsmith.sheets.table import Ignored
 from tests.harness import ROOT, unique
 
 EXAMPLE = ROOT / "examples" / "markets.csv"

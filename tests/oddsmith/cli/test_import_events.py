@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from oddsmith.sheets.cells import Conventions
+from app.sheets.cells import Conventions
 from oddsmith.sheets.markets import MarketSheet
 from tasks.messages import names
 from tests.harness import unique

@@ -3,12 +3,12 @@ from decimal import Decimal
 import pytest
 from msgspec.structs import replace
 
+from app.sheets.cells import Conventions
+from app.sheets.people import Members, PeopleSheet
 from oddsmith import Client
 from oddsmith.client.errors import Unavailable
 from oddsmith.client.invitations import split_link
 from oddsmith.client.models import User
-from oddsmith.sheets.cells import Conventions
-from oddsmith.sheets.people import Members, PeopleSheet
 from tests.harness import ROOT, unique
 from tests.oddsmith.commands import csv_rows, in_process, printed
 

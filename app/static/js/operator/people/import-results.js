@@ -64,7 +64,7 @@ export function planCard(plan, run) {
           { tabindex: 0, role: "group", "aria-label": "People" },
           table(PEOPLE, plan.people, {}),
         ),
-        h("p.muted", "Nothing has been changed yet."),
+        h("p.muted", "Checking has changed nothing, and it is safe to import a file twice."),
       ],
       `Import ${people(plan.people.length)}`,
       run,

@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from itertools import islice, pairwise, zip_longest
 from typing import NamedTuple
 
-from oddsmith.sheets.cuts import Cell, splits_number, splits_sentence
+from app.sheets.cuts import Cell, splits_number, splits_sentence
 
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 50

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from oddsmith.client.models import User
-from oddsmith.sheets.cells import Conventions
-from oddsmith.sheets.person import LAYOUT, BadRow, Person, check_id, read_person
-from oddsmith.sheets.table import BadLine, Ignored, Row, read_table
+from app.sheets.cells import Conventions
+from app.sheets.person import LAYOUT, BadRow, Member, Person, check_id, read_person
+from app.sheets.table import BadLine, Ignored, Row, read_table
 
 _DETAILS = {"user_id": "id", "email": "address", "name": "name", "balance": "balance"}
 
@@ -14,12 +13,12 @@ _DETAILS = {"user_id": "id", "email": "address", "name": "name", "balance": "bal
 class Members:
     """The users that an exchange has, among whom a person may be."""
 
-    def __init__(self, users: Iterable[User] = (), match_by_id: bool = False) -> None:
+    def __init__(self, users: Iterable[Member] = (), match_by_id: bool = False) -> None:
         self._by_id = {user.user_id.lower(): user for user in users}
         self._by_email = {user.email: user for user in self._by_id.values() if user.email}
         self._match_by_id = match_by_id
 
-    def find(self, person: Person) -> User | None:
+    def find(self, person: Person) -> Member | None:
         user, email = self._by_id.get(person.user_id.lower()), person.email
         if owner := self._by_email.get(email or ""):
             if owner is user or (user is None and person.user_id == email):
@@ -54,7 +53,7 @@ class PeopleSheet:
         self.repeats: dict[int, int] = {}  # Each line that repeats a person, and their first.
         self.unread_columns: list[str] = []
         self._conventions, self._members = conventions, members or Members()
-        self._by_line: dict[int, Person] = {}
+        self.by_line: dict[int, Person] = {}
         self._first_lines: dict[str, int] = {}  # By id in lower case, and by address.
         try:
             rows, self.unread_columns = read_table(text, LAYOUT, ignored or Ignored())
@@ -67,7 +66,7 @@ class PeopleSheet:
                 self._take(row)
             except BadRow as bad:
                 self.problems[row.line] = list(bad.args)
-        self.people = list(self._by_line.values())
+        self.people = list(self.by_line.values())
         for person in self.people:
             person.balance = balance if person.balance is None else person.balance
 
@@ -85,10 +84,10 @@ class PeopleSheet:
         keys = list(filter(None, (person.user_id.lower(), person.email)))
         earlier = sorted({self._first_lines[key] for key in keys if key in self._first_lines})
         for line in earlier:
-            _merge(self._by_line[line], person, line)
+            _merge(self.by_line[line], person, line)
             self.repeats[row.line] = line
         if not earlier:
-            self._by_line[row.line] = person
+            self.by_line[row.line] = person
         self._first_lines |= dict.fromkeys(keys, self.repeats.get(row.line, row.line))
 
 

@@ -4,17 +4,16 @@ import re
 import unicodedata
 from collections.abc import Callable
 from decimal import Decimal
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 from urllib.parse import unquote
 
 import msgspec
 from marshmallow import ValidationError
 
+from app.sheets import cells
+from app.sheets.cells import Conventions
+from app.sheets.table import Layout, Row, fold
 from engine.money import MAX_CASH
-from oddsmith.client.models import User
-from oddsmith.sheets import cells
-from oddsmith.sheets.cells import Conventions
-from oddsmith.sheets.table import Layout, Row, fold
 from tasks.messages import fields
 
 T = TypeVar("T")
@@ -43,15 +42,50 @@ _PLAIN = str.maketrans(
 )
 _NAMED = re.compile(r"(?P<name>[^<>\[\]]*)[<\[(](?P<address>[^<>]*@[^<>]*)[>\])]")
 _ADDRESS = re.compile(r'[^\s<>()\[\],;:"\\@]+@[^\s,;@.]+(\.[^\s,;@.]+)+')
+_LONGEST_ADDRESS_CELL = 400
 _SHORTENED_NUMBER = re.compile(r"\d\.\d+E\+\d+", re.IGNORECASE)
 
 
+class Member(Protocol):
+    """A user of the exchange, as the server or its client holds them."""
+
+    @property
+    def user_id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def email(self) -> str | None: ...
+    @property
+    def role(self) -> str: ...
+    @property
+    def joined(self) -> bool: ...
+    @property
+    def chose_id(self) -> bool: ...
+
+
 class Person(msgspec.Struct, rename="camel"):
+    """One row's person, and what an import must do for them."""
+
     user_id: str
     name: str
     email: str | None
     balance: Decimal | None
-    user: User | None = None  # Who they are on the exchange already.
+    user: Member | None = None  # Who they are on the exchange already.
+
+    @property
+    def lacking(self) -> dict[str, Any]:
+        """A user who exists gets only what they lack, since they may have changed their name."""
+        given = {"name": self.name, "email": self.email}
+        return {name: new for name, new in given.items() if new and not getattr(self.user, name)}
+
+    @property
+    def txn_id(self) -> str:
+        """That of their balance. It is the same in every import, so they get only one."""
+        return f"import:{self.user_id}"
+
+    @property
+    def needs_link(self) -> bool:
+        return not (self.user and (self.user.joined or self.user.role == "operator"))
 
 
 class BadRow(Exception):
@@ -108,6 +142,8 @@ def _read_id(cell: str) -> tuple[str, str, str | None]:
 
 def _read_address(cell: str) -> tuple[str, str]:
     """The name, if it is written as `Name <address>`, and the address in lower case."""
+    if len(cell) > _LONGEST_ADDRESS_CELL:  # The patterns are slow on a long text.
+        raise ValueError("is too long for one address; give each person a row of their own")
     name, address = "", cell.rstrip(";, ")
     if named := _NAMED.fullmatch(address):
         name, address = _unquoted(named["name"].strip()), named["address"]
