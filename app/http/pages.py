@@ -2,9 +2,10 @@
 
 import re
 from functools import cache
+from importlib.resources import files
 from urllib.parse import urlsplit
 
-from flask import Blueprint, Response, jsonify, render_template, request
+from flask import Blueprint, Response, jsonify, render_template, request, send_from_directory
 
 from app.access import Desk
 from app.http import openapi
@@ -17,6 +18,19 @@ POLICY = (
     "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'none'; "
     "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 )
+_OWN_CODE_ONLY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; base-uri 'none'; form-action 'none'"
+)
+# Swagger UI is others' code, and this origin's storage holds the web app's session key. So it runs
+# in a sandbox, which has no origin and can connect to nothing. /docs sends its requests for it.
+DOCS_POLICY = (
+    f"{_OWN_CODE_ONLY}; img-src 'self'; connect-src 'self'; frame-src 'self'; "
+    "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+)
+VIEWER_POLICY = (
+    f"{_OWN_CODE_ONLY}; img-src data:; frame-ancestors 'self'; sandbox allow-scripts allow-forms"
+)
+_POLICY_HEADER = "Content-Security-Policy"
 _PLAIN_ORIGIN = re.compile(r"wss?://([a-z0-9.-]+|\*)(:[0-9]+)?")
 
 
@@ -33,18 +47,27 @@ def blueprint(desk: Desk) -> Blueprint:
         return Response(openapi_text(), mimetype="application/json")
 
     @pages.get("/docs")
-    @cache  # These two take many milliseconds to make, in which the event loop would stand still.
-    def docs() -> str:
-        return render_template("docs.html", api=openapi.document())
+    def docs() -> Response:
+        return Response(render_template("docs.html"), headers={_POLICY_HEADER: DOCS_POLICY})
 
-    @cache
+    @pages.get("/docs/viewer")
+    def viewer() -> Response:
+        page = render_template("docs_viewer.html")
+        return Response(page, headers={_POLICY_HEADER: VIEWER_POLICY})
+
+    # Not the package's own blueprint, whose page needs inline code and calls an online validator.
+    @pages.get("/docs/<any('swagger-ui-bundle.js', 'swagger-ui.css'):name>")
+    def viewer_file(name: str) -> Response:
+        return send_from_directory(str(files("flask_swagger_ui") / "dist"), name)
+
+    @cache  # It takes many milliseconds to make, in which the event loop would stand still.
     def openapi_text() -> bytes:
         return jsonify(openapi.document()).get_data()
 
     @pages.after_request
     def forbid_outside_content(response: Response) -> Response:
         sources = f"'self' {_stream_origin(desk.settings)}".strip()
-        response.headers["Content-Security-Policy"] = f"{POLICY}; connect-src {sources}"
+        response.headers.setdefault(_POLICY_HEADER, f"{POLICY}; connect-src {sources}")
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "no-referrer"
         response.headers.setdefault("Cache-Control", "no-cache")
