@@ -5,6 +5,7 @@ from operator import attrgetter
 
 import msgspec
 
+from app import browsers
 from app.http.routing import Call, Paged, Routes
 from app.routes.users import OneUser
 from engine.errors import Refusal
@@ -44,6 +45,7 @@ class Identity(Payload):
     operator: bool
     read_only: bool
     suspended: bool
+    key_id: str | None  # As under /v1/keys. The operator's key has none.
 
 
 class SignIn(OneUser):
@@ -61,7 +63,7 @@ async def sign_in(call: Call, user_id: str, password: str) -> Session:
     def open_session(edit: users.Edit) -> Session:
         if not edit.has_password(*login):  # A reset came while it was being checked.
             raise wrong
-        secret, key = edit.open_session(login.user_id)
+        secret, key = edit.open_session(login.user_id, browsers.label_of(call.request))
         return Session(login.user_id, secret, moment(key.expires_ms or 0))
 
     return await call.edit(None, open_session)
@@ -73,7 +75,10 @@ async def who_am_i(call: Call) -> Identity:
     caller = call.caller
     user = await call.desk.user(caller.user_id) if caller.user_id else None
     name = user.name if user else ""
-    return Identity(caller.user_id, name, caller.is_operator, caller.read_only, caller.suspended)
+    key_id = str(caller.key_id) if caller.key_id else None
+    return Identity(
+        caller.user_id, name, caller.is_operator, caller.read_only, caller.suspended, key_id
+    )
 
 
 @routes.add("DELETE /v1/sessions", "user", Key)
@@ -84,6 +89,18 @@ async def sign_out(call: Call) -> Key:
         raise Refusal("FORBIDDEN", "this key is not a session; revoke it under /v1/keys")
     user_id, key_id = caller.user_id, caller.key_id
     return _show_key(await call.edit(None, lambda edit: edit.revoke_key(user_id, key_id)))
+
+
+class PasswordState(Payload):
+    is_set: bool
+
+
+@routes.add("GET /v1/users/{userId}/password", "user", PasswordState, OneUser)
+async def has_password(call: Call, user_id: str) -> PasswordState:
+    """Whether you have a password. After single sign-on you may have none."""
+    owner = await call.acting_for(user_id)
+    login = await call.desk.pools.reads.run(users.login_of, call.desk.store, owner)
+    return PasswordState(login is not None)
 
 
 class CreateKey(ForUser):

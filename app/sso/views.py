@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 import msgspec
 from flask import Blueprint, Response, render_template, request
 
+from app import browsers
 from app.access import Desk
 from app.http.routing import Call, origin_of
 from app.limits import Throttle
@@ -91,8 +92,9 @@ def blueprint(desk: Desk) -> Blueprint:
             raise Refusal("MALFORMED", "the provider sent you back without a code")
         claims = await provider.finish(_redirect_uri(call), query["code"], started.attempt)
         person = person_of(claims, desk.settings.oidc_domains)
+        label = browsers.label_of(request)
         key, _ = await call.edit(
-            None, lambda edit: edit.open_session(identities.account_for(edit, person))
+            None, lambda edit: edit.open_session(identities.account_for(edit, person), label)
         )
         response = _redirect(f"/{started.next_page}")
         _set_cookie(call, response, HANDOVER_COOKIE, key, HANDOVER_LIFE_S, http_only=False)

@@ -1,16 +1,28 @@
-"""Signing in and out, keys and passwords, and the operator's pages."""
+"""Signing up, in and out; names, keys, sessions and passwords."""
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.app.browser.conftest import FLOWER_URL
-from tests.app.browser.visitor import PASSWORD, button, pick, shows
-from tests.conftest import CORE
+from tests.app.browser.mishaps import lose_reply, lose_request
+from tests.app.browser.trader import fits
+from tests.app.browser.visitor import PASSWORD, button, pick
+from tests.app.steps import column, sign_in
 from tests.harness import Caller, ok, unique
+
+NEW_PASSWORD = "battery staple"
+CHANGE = {"Current password": PASSWORD, "New password": NEW_PASSWORD}
+FIREFOX = "Mozilla/5.0 (Windows NT 10.0; Win64; x64; rv:140.0) Gecko/20100101 Firefox/140.0"
+
+
+@pytest.fixture
+def member(exchange):
+    return exchange.user(password=PASSWORD)
 
 
 def test_a_user_makes_a_key_changes_their_password_and_signs_out(exchange, visit):
     user = exchange.user(password=PASSWORD)
-    ann = visit("account")
+    ann = visit("account", permissions=["clipboard-read", "clipboard-write"])
+    fits(ann)
     ann.excuse("401")
     ann.sign_in(user.id, "not the password")
     ann.sees("The user id or the password is wrong")
@@ -21,102 +33,113 @@ def test_a_user_makes_a_key_changes_their_password_and_signs_out(exchange, visit
     ann.answer("Create key", {"Label": "reports"})
     reader = Caller(exchange.http, ann.dialog.get_by_label("API key", exact=True).input_value())
     assert ok(reader.get("/v1/sessions"))["readOnly"]
+    ann.answer("Copy")
+    expect(button(ann.dialog, "Copied")).to_be_visible()
+    assert ann.page.evaluate("navigator.clipboard.readText()") == reader.key
+    fits(ann)
     ann.answer("Done")
     button(ann.row("reports"), "Revoke").click()
     ann.answer("Revoke")
     expect(ann.row("reports")).to_be_hidden()
 
-    ann.submit("Change password", {"Current password": PASSWORD, "New password": "battery staple"})
+    ann.submit("Change password", CHANGE)
     ann.sees("Your password is changed")
     assert ann.page.context.cookies() == []
     ann.submit("Sign out")
     expect(ann.page.get_by_role("link", name="Sign in")).to_be_visible()
     assert [key["kind"] for key in user.items("/v1/keys")] == ["full"]
-    ok(exchange.nobody.post("/v1/sessions", {"userId": user.id, "password": "battery staple"}))
+    ok(exchange.nobody.post("/v1/sessions", {"userId": user.id, "password": NEW_PASSWORD}))
 
 
-def test_a_members_only_exchange_asks_for_a_sign_in_at_first_and_when_it_ends(new_exchange, visit):
-    private = new_exchange(processes=CORE, MEMBERS_ONLY="on")
-    market, user = private.market(), private.user(password=PASSWORD)
-    ann = visit(f"markets/{market}", at=private)
-    ann.sees("Ask the operator of this exchange for one")
-    expect(ann.page.get_by_text("play money")).to_have_count(0)
-    ann.sign_in(user.id)
-    expect(ann.book).to_contain_text("No offers to buy YES")
-    ok(user.order(market, "yes", 5, 1))
-    expect(ann.level("Bid: 1 YES at 5.00")).to_be_visible()
+def test_a_user_changes_their_name_and_tells_their_sessions_apart(exchange, visit, member):
+    login = {"userId": member.id, "password": PASSWORD}
+    made = ok(exchange.nobody.request("POST", "/v1/sessions", login, {"User-Agent": FIREFOX}))
+    ann = visit("account")
+    ann.sign_in(member.id)
+    ann.submit("Save name", {"Name": "Zoë Ångström"})
+    ann.sees("Zoë Ångström · cash")
 
-    ann.excuse("401")
-    ok(private.operator.request("PUT", f"/v1/users/{user.id}/password", {"password": "x" * 8}))
-    ann.sees("Your sign-in has ended")
-
-
-def test_a_user_with_the_role_creates_edits_pauses_and_resumes_a_market(exchange, visit, alice):
-    user = exchange.user(role="operator")
-    operator = visit("operator/markets", user)
-    operator.excuse("422")
-    operator.submit("New market")
-    operator.answer("Create market", {"Question": "Will the bridge open?", "Price step": "3"})
-    operator.sees("Price step 3 must divide the payout")
-    operator.answer("Create market", {"Price step": "0.5", "Closes": "2100-01-01T12:00"})
-    row = operator.row("will-the-bridge-open")
-
-    trader = visit("operator/markets", alice)
-    trader.sees("without access to this page")
-    trader.go("markets/will-the-bridge-open").sees("Closes Jan 1, 2100")
-    button(row, "Pause").click()
-    trader.sees("Trading is paused")
-    button(row, "Edit").click()
-    operator.answer("Save", {"Question": "Will the bridge open by May?"})
-    trader.sees("Will the bridge open by May?")
-    button(row, "Resume").click()
-    expect(button(trader.ticket, "Buy YES")).to_be_visible()
-
-    expect(operator.go("operator/actions").row("Pause market").first).to_contain_text(user.id)
+    expect(ann.row("This one")).to_contain_text("Chrome on Linux")
+    fits(ann)
+    button(ann.row("Firefox on Windows"), "End").click()
+    ann.answer("End")
+    expect(ann.row("Firefox on Windows")).to_be_hidden()
+    assert Caller(exchange.http, made["key"]).get("/v1/account").status_code == 401
 
 
-def test_an_operator_runs_a_user_s_account_and_a_retried_deposit_counts_once(exchange, visit):
-    user_id = unique("bob+") + "@example.org"
-    operator = visit("operator/users", exchange.operator)
-    operator.excuse("ERR_FAILED")
-    operator.submit("New user")
-    operator.answer("Create user", {"Username": user_id})
-    user = Caller(exchange.http, operator.dialog.get_by_label("API key").input_value())
-    operator.answer("Done")
-    row = operator.row(user_id)
+def test_suspending_restoring_and_promoting_show_without_a_reload(exchange, visit, alice):
+    ann = visit("account", alice)
+    page = ann.page
+    expect(page.get_by_label("Name", exact=True)).to_be_visible()
+    ok(exchange.operator.patch(f"/v1/users/{alice.id}", {"suspended": True}))
+    ann.sees("You can look, but not trade")
+    expect(page.get_by_label("Name", exact=True)).to_be_hidden()
 
-    button(row, "Password").click()
-    operator.answer("Reset password", {"New password": PASSWORD})
-    button(row, "Role").click()
-    pick(operator.dialog, "Operator")
-    operator.answer("Set role")
-    button(row, "Suspend").click()
-    operator.answer("Suspend")
-    expect(row).to_contain_text("OperatorSuspended")
-    ok(exchange.nobody.post("/v1/sessions", {"userId": user_id, "password": PASSWORD}))
-
-    row.get_by_role("link", name="Cash").click()
-    operator.page.route("**/v1/deposits", lambda route: (route.fetch(), route.abort()), times=1)
-    operator.submit("Deposit")
-    operator.answer("Deposit", {"Amount": "50.0001"})
-    shows(operator.page, {"Available cash": "150.0001"})
-    operator.submit("Withdraw")
-    operator.answer("Withdraw", {"Amount": "30"})
-    shows(operator.page, {"Available cash": "120.0001"})
-    assert len(user.items("/v1/statement")) == 3
+    ok(exchange.operator.patch(f"/v1/users/{alice.id}", {"suspended": False, "role": "operator"}))
+    expect(page.get_by_role("link", name="Operator", exact=True)).to_be_visible()
+    expect(page.get_by_text("suspended")).to_have_count(0)
 
 
-def test_an_operator_sees_the_fees_and_the_health(exchange, visit, alice, bob):
-    market = exchange.market(title="Will it earn?", feeRate="0.1")
-    ok(alice.order(market, "yes", 5, 8))
-    ok(bob.order(market, "no", 5, 8))
-    operator = visit("operator/fees", exchange.operator)
-    expect(operator.row("Will it earn?")).to_contain_text("2.00")
-    operator.submit("Withdraw")
-    operator.answer("Withdraw", {"Amount": "1.5"})
-    expect(operator.card("Withdrawals")).to_contain_text("1.50")
+def test_a_sign_up_with_no_answer_says_what_is_known_and_then_signs_in(visit):
+    ann = visit("sign-up")
+    ann.excuse("ERR_FAILED", "401", "409")
+    lose_request(ann, "POST", "/v1/users")
+    ann.submit("Create account", {"Username": unique("ann"), "Password": PASSWORD})
+    ann.sees("the account has not been made")
+    fits(ann)
 
-    page = operator.go("operator/health").page
-    operator.sees("All is well")
-    shows(page, {"Leader": ok(exchange.operator.get("/v1/status"))["leader"], "Dead letters": "0"})
-    expect(page.get_by_role("link", name="Open Flower")).to_have_attribute("href", FLOWER_URL)
+    lose_reply(ann, "POST", "/v1/users")
+    lose_request(ann, "POST", "/v1/sessions")
+    ann.submit("Create account")
+    ann.sees("it is not known whether your account was made")
+    ann.submit("Create account")
+    expect(ann.cash).to_have_text("100.00")
+
+
+def test_a_password_change_with_no_answer_finds_out_what_happened(exchange, visit, member):
+    ann, path = visit("account", member), f"/v1/users/{member.id}/password"
+    ann.excuse("ERR_FAILED", "403")
+    lose_request(ann, "PUT", path)
+    ann.submit("Change password", CHANGE)
+    ann.sees("your password has not changed")
+
+    lose_reply(ann, "PUT", path, times=2)
+    ann.submit("Change password")
+    ann.sees("it is not known whether your password changed")
+    ann.submit("Change password")
+    ann.sees("Your password is changed")
+    sign_in(exchange, member, NEW_PASSWORD)
+
+
+def test_a_key_whose_reply_is_lost_is_revoked_and_a_retry_leaves_one(visit, alice):
+    ann = visit("account", alice)
+    ann.excuse("ERR_FAILED")
+    ann.submit("New key")
+    lose_reply(ann, "POST", "/v1/keys")
+    ann.answer("Create key", {"Label": "bot"})
+    ann.sees("so it has been revoked")
+    assert column(alice.items("/v1/keys"), "label") == ["first key"]
+
+    lose_reply(ann, "POST", "/v1/keys")
+    lose_request(ann, "DELETE", "/v1/keys/")
+    ann.answer("Create key")
+    ann.sees("it is not known whether a key was made")
+    ann.answer("Create key")
+    expect(ann.dialog.get_by_label("API key", exact=True)).to_be_visible()
+    assert column(alice.items("/v1/keys"), "label") == ["bot", "first key"]
+
+
+def test_a_sign_out_is_called_certain_only_if_the_session_has_ended(exchange, visit, member):
+    ann = visit("account", sign_in(exchange, member, PASSWORD))
+    ann.excuse("ERR_FAILED", "401", "404")
+    lose_request(ann, "DELETE", "/v1/sessions", times=2)
+    ann.submit("Sign out")
+    ann.sees("did not confirm that the sign-in has ended")
+    assert ann.page.evaluate("localStorage['oddsmith.key']") is None
+
+    ann.sign_in(member.id)
+    ann.page.get_by_role("link", name="Account", exact=True).click()
+    lose_reply(ann, "DELETE", "/v1/sessions")
+    ann.submit("Sign out")
+    expect(ann.page.get_by_role("heading", level=1)).to_have_text("Markets")
+    assert column(member.items("/v1/keys"), "kind") == ["session", "full"]

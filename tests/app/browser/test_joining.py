@@ -2,7 +2,14 @@
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
+from persistence.accounts import users
+from persistence.accounts.cache import Key
+from persistence.sql import bulk
+from persistence.sql.tables import keys
+from tests.app.browser.mishaps import lose_reply
+from tests.app.browser.trader import fits
 from tests.app.browser.visitor import PASSWORD, button
 from tests.app.providers import enrol, mock_provider, settings_for
 from tests.conftest import CORE
@@ -46,16 +53,18 @@ def test_single_sign_on_returns_to_the_page_and_a_password_can_follow(exchange, 
     key = page.evaluate("localStorage['oddsmith.key']")
     assert not any(key in address for address in addresses)
 
-    ann.submit("Change password", {"New password": PASSWORD})
-    ann.sees("Your password is changed")
+    expect(ann.row("This one")).to_contain_text("Chrome on Linux")
+    ann.sees("You have no password yet")
+    expect(page.get_by_label("Current password")).to_be_hidden()
+    ann.submit("Set password", {"New password": PASSWORD})
+    ann.sees("Your password is set")
+    expect(page.get_by_label("Current password")).to_be_visible()
     ok(exchange.nobody.post("/v1/sessions", {"userId": email, "password": PASSWORD}))
-    operator = visit("operator/users", exchange.operator)
-    operator.row(email).get_by_role("link", name="Cash").click()
-    operator.sees("Available cash")
 
     ann.excuse("403")
     page.goto(next(address for address in addresses if "/sso/callback?" in address))
     ann.sees("This sign-on has expired, was used")
+    fits(ann)
 
 
 def test_someone_invited_joins_though_the_reply_is_lost(exchange, visit):
@@ -65,7 +74,7 @@ def test_someone_invited_joins_though_the_reply_is_lost(exchange, visit):
     ann.excuse("401", "403", "ERR_FAILED")
     expect(ann.page.get_by_label("Username")).to_have_value(user_id)
     expect(ann.page.get_by_label("Username")).not_to_be_editable()
-    ann.page.route("**/v1/users", lambda route: (route.fetch(), route.abort()), times=1)
+    lose_reply(ann, "POST", "/v1/users")
     ann.submit("Join", {"Password": PASSWORD})
     expect(ann.cash).to_have_text("100.00")
     assert ok(exchange.operator.get(f"/v1/users/{user_id}"))["name"] == "Zoë"
@@ -82,7 +91,26 @@ def test_an_open_invitation_asks_for_an_id_and_says_when_it_is_withdrawn(exchang
     bob.excuse("409", "403")
     bob.submit("Join", {"Username": alice.id, "Name": "Bob", "Password": PASSWORD})
     bob.sees("Username is taken")
+    fits(bob)
     bob.submit("Join", {"Username": user_id})
-    bob.sees(f"{user_id} · cash")
+    bob.sees("Bob · cash")
+    assert ok(exchange.operator.get(f"/v1/users/{user_id}"))["name"] == "Bob"
     ok(exchange.operator.delete(f"/v1/invitations/{invitation_id}"))
     bob.go(link).sees("This invitation has been withdrawn")
+
+
+def test_a_session_that_expires_asks_for_a_sign_in_and_returns_to_the_page(exchange, visit):
+    user = exchange.user(password=PASSWORD)
+    ann = visit("history/statement")
+    ann.excuse("401")
+    ann.sees("This exchange is for its members only")
+    ann.sign_in(user.id)
+    ann.sees("Deposit")
+
+    with users.editing(exchange.store, None) as edit:
+        ageing = update(keys).filter_by(user_id=user.id, kind="session").returning(keys)
+        soon = {"expires_ms": edit.now_ms + 500, "version": keys.c.version + 1}
+        edit.changed += bulk.read(edit.connection, Key, ageing.values(soon))
+    ann.sees("Your sign-in has ended")
+    ann.sign_in(user.id)
+    ann.sees("Deposit")

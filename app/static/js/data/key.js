@@ -45,7 +45,15 @@ export function dropKey(address) {
   restart(address);
 }
 
+let isSigningOut = false;
+
+/** From now on, the end of this key is no surprise, and needs no explaining. */
+export function expectEnd() {
+  isSigningOut = true;
+}
+
 export function dropEndedKey() {
+  if (isSigningOut) return dropKey("#/");
   const next = location.hash;
   const needsNoKey = next.startsWith("#/join/");
   dropKey(needsNoKey ? next : `#/sign-in?${new URLSearchParams({ ended: 1, next })}`);

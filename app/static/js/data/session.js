@@ -1,7 +1,7 @@
 // What this exchange allows, and who is using it.
 
 import { get, ignoreRefusal, request } from "./api.js";
-import { adoptKey, dropKey, key } from "./key.js";
+import { adoptKey, dropKey, expectEnd, key } from "./key.js";
 import { reading } from "./reading.js";
 import { Source } from "./source.js";
 
@@ -29,7 +29,18 @@ export async function signIn({ userId, password }, address) {
   adoptKey(session.key, address);
 }
 
+/** The browser forgets its key whatever the exchange says, since the computer may be shared. */
 export async function signOut() {
-  if (me.userId) await request("DELETE", "/v1/sessions").catch(ignoreRefusal);
-  dropKey("#/");
+  expectEnd();
+  const hasEnded = !me.userId || (await endSession()) || (await endSession());
+  dropKey(hasEnded ? "#/" : "#/sign-in?unconfirmed=1");
 }
+
+// Each means that there is no such session, as after a first try whose reply was lost.
+const NO_SESSION = ["UNAUTHENTICATED", "NOT_FOUND", "FORBIDDEN"];
+
+const endSession = () =>
+  request("DELETE", "/v1/sessions").then(
+    () => true,
+    (error) => ignoreRefusal(error) ?? NO_SESSION.includes(error.code),
+  );

@@ -2,9 +2,10 @@
 
 import { request } from "../data/api.js";
 import { key } from "../data/key.js";
-import { me, signIn } from "../data/session.js";
+import { me } from "../data/session.js";
+import { registering } from "../people/register.js";
 import { h } from "../ui/dom.js";
-import { field, invalid, newPasswordField, newUserIdField, userIdField } from "../ui/fields.js";
+import { field, newPasswordField, newUserIdField, userIdField } from "../ui/fields.js";
 import { form } from "../ui/form.js";
 import { door, signInAddress } from "./sign-in.js";
 
@@ -41,26 +42,7 @@ export async function joinPage({ id: invitation }) {
         "p.note.warn",
         `This browser is signed in as ${me.userId ?? "the operator"} until you join.`,
       ),
-    form(fields, "Join", joining(invitation)),
+    form(fields, "Join", registering("#/", invitation)),
     !key && h("p.muted", "Joined already? ", h("a", { href: signInAddress() }, "Sign in")),
   );
-}
-
-function joining(invitation) {
-  let mayHaveJoined = false;
-  return async (values) => {
-    try {
-      await request("POST", "/v1/users", { ...values, invitation, withKey: false }, null);
-    } catch (error) {
-      // After a lost reply the invitation may be used up, and only signing in can tell by whom.
-      mayHaveJoined ||= error.mayHaveRun;
-      const refusal = error.code === "ALREADY_EXISTS" ? invalid("userId", "is taken") : error;
-      if (!mayHaveJoined) throw refusal;
-      return signIn(values, "#/").catch((failed) => {
-        throw failed.code === "UNAUTHENTICATED" ? refusal : failed;
-      });
-    }
-    mayHaveJoined = true;
-    await signIn(values, "#/");
-  };
 }

@@ -2,9 +2,14 @@ import { request } from "../data/api.js";
 import { adoptKey } from "../data/key.js";
 import { exchange, signIn } from "../data/session.js";
 import { cash, parse } from "../money.js";
+import { registering } from "../people/register.js";
 import { h } from "../ui/dom.js";
 import { field, invalid, newPasswordField, newUserIdField, userIdField } from "../ui/fields.js";
 import { form } from "../ui/form.js";
+
+const UNCONFIRMED =
+  "This browser is signed out, but the exchange did not confirm that the sign-in has ended. " +
+  "To be sure, sign in and end it under Account.";
 
 const isDoor = (address) => /^#\/(sign-|join\/)/.test(address);
 
@@ -38,6 +43,7 @@ export function signInPage({ query }) {
   return door(
     "Sign in",
     query.ended && h("p.note.warn", "Your sign-in has ended. Sign in again to go on."),
+    query.unconfirmed && h("p.note.warn", UNCONFIRMED),
     exchange.membersOnly && h("p.muted", "This exchange is for its members only."),
     singleSignOnLink(query),
     form([userIdField({ autocomplete: "username" }), password], "Sign in", (values) =>
@@ -65,12 +71,7 @@ async function useOperatorKey(values) {
 export function signUpPage({ query }) {
   if (!exchange.signUp) return signInPage({ query });
   const gift = `You start with ${cash(exchange.startingBalance)}${exchange.demo ? " in play money" : ""}.`;
-  async function signUp(values) {
-    await request("POST", "/v1/users", { ...values, withKey: false }, null).catch((error) => {
-      throw error.code === "ALREADY_EXISTS" ? invalid("userId", "is taken") : error;
-    });
-    await signIn(values, destination(query));
-  }
+  const signUp = registering(destination(query));
   return door(
     "Create an account",
     parse(exchange.startingBalance) > 0n && h("p.muted", gift),

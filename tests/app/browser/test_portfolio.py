@@ -1,0 +1,137 @@
+"""The portfolio, the history, and being told what happened."""
+
+import csv
+import re
+from datetime import UTC, datetime, timedelta
+
+from playwright.sync_api import expect
+
+from tests.app.browser.trader import Stream, fits
+from tests.app.browser.visitor import button, shows
+from tests.app.steps import buy, rest, trade
+from tests.harness import ok, unique
+
+
+def cells(row):
+    return row.get_by_role("cell")
+
+
+def test_the_portfolio_stays_right_or_says_why_not_through_outages(new_exchange, visit):
+    broken = new_exchange()
+    market, alice, bob = broken.market(title="Rain?"), broken.user(), broken.user()
+    trade(market, alice, bob, 6, 10)
+    rest(alice, broken.market(), "yes", 1, 1)
+    ann = visit("portfolio", alice, at=broken)
+    stream = Stream(ann)
+    ann.excuse("503", "504")
+    shows(ann.page, {"Total value": "1,000.00", "Profit and loss": "0.00"})
+
+    broken.kill("persistence")
+    stream.cut()
+    broken.settle(market, outcome="yes")
+    stream.mend()
+    expect(ann.cash).to_have_text("1,039.00")
+    ann.sees("Past positions cannot be read just now")
+    shows(ann.page, {"Total value": "1,040.00", "Positions": "0.00", "Profit and loss": "\u2013"})
+    broken.start("persistence")
+    shows(ann.page, {"Total value": "1,040.00", "Profit and loss": "+40.00"})
+    expect(ann.card("What you missed")).to_contain_text("Settled YES, paying you 100.00: Rain?")
+
+    broken.kill("matcher")
+    ann.page.reload()
+    ann.sees("Your account cannot be read")
+    expect(ann.page.get_by_text(re.compile("No open orders|You hold no"))).to_have_count(0)
+    fits(ann)
+
+
+def test_past_positions_show_the_side_the_cost_the_payout_and_the_date(exchange, visit, alice, bob):
+    won, sold = exchange.market(title="Won?"), exchange.market(title="Sold?")
+    trade(won, bob, alice, 7, 10)
+    exchange.settle(won, outcome="no")
+    trade(sold, alice, bob, 6, 5)
+    rest(exchange.user(), sold, "yes", 4, 5)
+    ok(alice.order(sold, "yes", 4, 5, action="sell"))
+    ann, date = visit("portfolio", alice), re.compile(r"\w{3} \d+, \d{4}")
+
+    expect(cells(ann.row("Won?"))).to_have_text(
+        ["Won?", "NO", "NO", "30.00", "100.00", "0.00", "+70.00", date]
+    )
+    expect(cells(ann.row("Sold?"))).to_have_text(
+        ["Sold?", "YES", "Sold", "30.00", "20.00", "0.00", "\u221210.00", date]
+    )
+    fits(ann)
+
+
+def test_a_user_is_told_once_of_what_happened_whether_or_not_they_saw_it(
+    exchange, visit, alice, bob
+):
+    market = exchange.market(title="Snow?")
+    trade(market, alice, bob, 6, 10)
+    rest(alice, market, "yes", 1, 1)
+    rest(alice, market, "yes", 2, 1)
+    exchange.settle(market, outcome="yes")
+    ok(exchange.correct(market, outcome="no"))
+    ann = visit("account", alice)
+    missed = ann.card("What you missed")
+    told = [
+        "Your 2 orders were cancelled, as the market closed: Snow?",
+        "Settled YES, paying you 100.00: Snow?",
+        "Corrected to NO, taking back 100.00: Snow?",
+    ]
+    expect(missed.locator("p")).to_have_text(told)
+    ann.page.reload()
+    expect(missed.locator("p")).to_have_text(told)
+    button(missed, "Dismiss").click()
+
+    ok(exchange.correct(market, outcome="yes"))
+    ann.sees("Corrected to YES, paying you 100.00: Snow?")
+    expect(ann.page.get_by_text("Snow?")).to_have_count(1)
+
+
+def test_the_history_stays_live_while_an_order_fills(exchange, visit, market, alice, bob):
+    memo = {"userId": alice.id, "amount": 5, "txnId": unique("txn"), "memo": "Quiz prize"}
+    ok(exchange.operator.post("/v1/deposits", memo))
+    rest(alice, market, "no", 4, 10)
+    ann = visit("history", alice)
+    ann.sees("0 of 10")
+    ok(bob.order(market, "yes", 6, 3))
+    expect(ann.row("3 of 10")).to_be_visible(timeout=10_000)  # Sooner than the list's own timer.
+
+    ann.go("history/statement")
+    expect(ann.row("Quiz prize")).to_contain_text("1,105.00")
+    expect(ann.row("Bought 3 NO at 4.00")).to_contain_text("1,093.00")
+    fits(ann)
+
+
+def test_a_long_history_is_filtered_downloaded_and_found_again_by_back(exchange, visit, alice):
+    rare, usual = exchange.market(title="Rare?"), exchange.market(title="=Usual?")
+    orders = [buy(rare, "yes", 1, 1)] * 10 + [buy(usual, "yes", 1, 1)] * 250
+    ok(alice.post("/v1/batch", orders))
+    ann = visit("history", alice, timezone_id="UTC")
+    page, today = ann.page, datetime.now(UTC).date()
+    market, first, last = (page.get_by_label(name, exact=True) for name in ("Market", "From", "To"))
+
+    market.select_option(label="Rare?")
+    expect(ann.row("0 of 1")).to_have_count(10)
+    fits(ann)
+    first.fill(str(today + timedelta(days=2)))
+    ann.sees("Nothing matches these filters")
+    last.fill(str(today + timedelta(days=1)))
+    ann.sees("The last day is before the first")
+    first.fill(str(today - timedelta(days=1)))
+    market.select_option(label="=Usual?")
+    with page.expect_download() as download:
+        ann.submit("Download CSV")
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert [(row["Market"], row["Question"]) for row in rows] == [(usual, "'=Usual?")] * 250
+
+    ann.submit("Show more")
+    link = ann.row("=Usual?").nth(80).get_by_role("link")
+    link.scroll_into_view_if_needed()
+    page.evaluate("new Promise(requestAnimationFrame)")  # A page hears of scrolling once a frame.
+    link.click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("=Usual?")
+    page.go_back()
+    expect(link).to_be_in_viewport()
+    expect(market).to_have_value(usual)
+    expect(last).to_have_value(str(today + timedelta(days=1)))
