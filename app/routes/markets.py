@@ -9,18 +9,22 @@ from engine.public import replies
 from engine.public.listings import Market, Revision
 from engine.records import MarketStatus
 from engine.rules import queries
-from persistence.reads import chances, market_data, past_books
+from persistence.reads import chances, market_data, past_books, questions
 from persistence.reads.paging import Page
 from persistence.sql.projections import candles
 from tasks.messages import admission
 from tasks.messages.fields import Choice, MarketId, Moment, Text, Whole
+from tasks.messages.parsing import Schema
 from tasks.messages.schemas import ForMarket, GetDepth, page_size
 
 routes = Routes("Markets")
 
 
-class QuestionFilter(Paged):
+class StatusFilter(Schema):
     status = Choice(get_args(MarketStatus))
+
+
+class QuestionFilter(Paged, StatusFilter):
     q = Text(100, about="Words that the id, title, description or tags must hold.")
     tag = Text(100, about="Only those with this tag, in any letter case.")
 
@@ -33,6 +37,26 @@ class MarketFilter(QuestionFilter):
 async def list_markets(call: Call, **filters: Any) -> Page[Market]:
     """Markets, newest first."""
     return await call.read_fresh(lambda sql: market_data.markets(sql, **filters))
+
+
+class SortedQuestions(QuestionFilter):
+    sort = Choice(
+        get_args(questions.Sort),
+        about="newest unless given. activity goes by the minute of the latest trade, or else of "
+        "creation, and closing puts the soonest first. One that moves between pages can be missed.",
+    )
+
+
+@routes.add("GET /v1/questions", "public", Page[questions.Question], SortedQuestions)
+async def list_questions(call: Call, **filters: Any) -> Page[questions.Question]:
+    """Events, and the markets that are in none, in one list."""
+    return await call.read_fresh(lambda sql: questions.questions(sql, **filters))
+
+
+@routes.add("GET /v1/tags", "public", list[questions.Tag], StatusFilter)
+async def list_tags(call: Call, **filters: Any) -> list[questions.Tag]:
+    """The 100 commonest tags, with how many questions have each."""
+    return await call.read_fresh(lambda sql: questions.tags(sql, **filters))
 
 
 routes.message("GET /v1/markets/{market}", "GET_MARKET", "One market, with its statistics.")

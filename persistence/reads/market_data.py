@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from sqlalchemy import Column, Connection, Select, func, select
@@ -28,7 +28,7 @@ class Candle(replies.Payload):
 def markets(
     connection: Connection, window: Window, event: str | None = None, **filters: Any
 ) -> Page[listings.Market]:
-    query = _filtered(select(tables.markets), **filters)
+    query = filtered(select(tables.markets), **filters)
     if event:
         require_event(connection, event)
         query = query.where(tables.markets.c.event == event)
@@ -39,15 +39,19 @@ def markets(
 def events(connection: Connection, window: Window, **filters: Any) -> Page[listings.Event]:
     """Those of which any market passes the filters."""
     table, markets = tables.events, tables.markets
-    query = select(table).where(table.c.id.in_(_filtered(select(markets.c.event), **filters)))
-    rows = bulk.read(connection, Event, window.of(query, table.c.number))
+    query = select(table).where(table.c.id.in_(filtered(select(markets.c.event), **filters)))
+    rows = with_outcomes(connection, window.of(query, table.c.number))
+    return window.page(rows, itemgetter(0), itemgetter(1))
+
+
+def with_outcomes(connection: Connection, query: Select[Any]) -> list[tuple[int, listings.Event]]:
+    """The events that the query finds, each after its number."""
+    rows, markets = bulk.read(connection, Event, query), tables.markets
     theirs = select(markets).where(markets.c.event.in_([row.id for row in rows]))
     outcomes = defaultdict(list)
     for market, stats in with_stats(connection, theirs.order_by(markets.c.number)):
         outcomes[market.event].append((market, stats))
-    return window.page(
-        rows, attrgetter("number"), lambda row: listings.event(row, outcomes[row.id])
-    )
+    return [(row.number, listings.event(row, outcomes[row.id])) for row in rows]
 
 
 def revisions(
@@ -60,7 +64,7 @@ def revisions(
     return window.page(rows, attrgetter("revision"), listings.revision)
 
 
-def _filtered(
+def filtered(
     query: Select[Any], status: MarketStatus | None = None, q: str = "", tag: str | None = None
 ) -> Select[Any]:
     if status:
