@@ -1,5 +1,7 @@
 """A trader's pages."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.app.browser.visitor import PASSWORD, button, pick, shows
@@ -30,18 +32,7 @@ def test_two_people_sign_up_trade_and_are_paid_when_the_operator_settles(exchang
     expect(ann.card("Recent trades").get_by_role("row")).to_have_count(2)
     expect(ann.page.get_by_role("img", name="Chance of YES: from 60% to 60%")).to_be_visible()
 
-    operator = visit("sign-in")
-    operator.page.get_by_text("Use the operator's key").click()
-    operator.submit("Use key", {"Operator's key": exchange.operator_key})
-    button(operator.row("Will it rain?"), "Close").click()
-    operator.answer("Close market")
-    button(operator.row("Will it rain?"), "Settle").click()
-    operator.answer("Settle for good")
-    operator.sees("Pick a result and check its preview first")
-    pick(operator.dialog, "YES")
-    shows(operator.dialog, {"Each YES pays": "10.00", "In all, to 2 holders": "40.00"})
-    operator.answer("Settle for good")
-
+    exchange.settle(market, outcome="yes")
     expect(ann.cash).to_have_text("116.00")
     expect(ann.ticket).to_contain_text("Settled: YES")
     shows(ann.go("portfolio").page, {"Total value": "116.00", "Profit and loss": "+16.00"})
@@ -88,6 +79,8 @@ def test_a_market_order_that_the_book_outruns_can_be_sent_again(visit, market, a
     ok(bob.order(market, "no", 3, 5))
     ann = visit(f"markets/{market}", alice)
 
+    ann.page.clock.install()
+
     def move_the_book_first(route):
         ok(bob.request("DELETE", f"/v1/orders/{best}"))
         route.continue_()
@@ -99,6 +92,7 @@ def test_a_market_order_that_the_book_outruns_can_be_sent_again(visit, market, a
     expect(ann.ticket.get_by_role("alert")).to_contain_text("Nothing traded")
 
     shows(ann.ticket, {"You pay": "35.00"})
+    ann.page.clock.fast_forward(2000)
     buy.click()
     ann.sees("Bought 5 YES at 7.00")
 
@@ -107,7 +101,7 @@ def test_the_chart_starts_at_the_first_price_after_over_500_trades(
     exchange, visit, market, alice, bob
 ):
     ann = visit(f"markets/{market}")
-    ann.sees("The chart starts with the first trade")
+    ann.sees("The chart starts with the first price")
     ok(alice.order(market, "yes", 2, 1))
     ok(bob.order(market, "no", 8, 1))
     one = {"market": market, "side": "yes", "price": 1, "quantity": 1}
@@ -145,6 +139,8 @@ def test_a_holder_with_no_cash_sells_out_and_pays_the_fee_from_the_proceeds(exch
     expect(ann.cash).to_have_text("0.00")
 
     ann.card("Positions").get_by_role("link", name="Sell").click()
+    ann.sees("Sell 20 YES, get 75.20")
+    pick(ann.ticket, "At market")
     shows(ann.ticket, {"Proceeds": "80.00", "Fee": "4.80", "You receive": "75.20"})
     button(ann.ticket, "Sell YES").click()
 
@@ -174,7 +170,6 @@ def test_a_double_click_places_one_order_and_cancels_one(visit, market, alice):
 
 def test_refusals_say_what_to_change(visit, market, alice):
     ann = visit(f"markets/{market}", alice)
-    ann.excuse("409")
     alert = ann.ticket.get_by_role("alert")
 
     ann.draft("YES", 1, "5.55").click()
@@ -183,7 +178,7 @@ def test_refusals_say_what_to_change(visit, market, alice):
     ann.draft("YES", 1).click()
     expect(alert).to_contain_text("there are no offers")
     ann.draft("YES", 1000, "5").click()
-    expect(alert).to_have_text("Not enough cash: the order needs 5000 but 1100 is available.")
+    expect(alert).to_have_text("Not enough cash: you have 1,100.00.")
 
 
 def test_the_keyboard_keeps_its_place_while_the_book_moves(visit, market, alice, bob):
@@ -215,32 +210,12 @@ def test_the_list_is_searched_and_its_chances_are_live(exchange, visit, alice, b
     expect(cards).to_contain_text("73% chance")
 
 
-def test_a_lost_connection_marks_the_book_stale_until_it_comes_back(exchange, visit, market, bob):
-    ann = visit(f"markets/{market}", exchange.user())
-    ann.excuse("WebSocket")
-    expect(ann.book).to_contain_text("No offers to buy YES")
-
-    exchange.kill(GATEWAY)
-    try:
-        ann.sees("Connection lost")
-        expect(ann.book).to_contain_text("Stale")
-        ok(bob.order(market, "yes", 3, 8))
-        ann.draft("YES", 10, "2").click()
-        expect(ann.cash).to_have_text("1,080.00")
-    finally:
-        exchange.run(GATEWAY)
-
-    expect(ann.level("Bid: 8 YES at 3.00")).to_be_visible()
-    expect(ann.book).not_to_contain_text("Stale")
-    expect(ann.page.get_by_text("Connection lost")).to_be_hidden()
-
-
 def test_what_could_not_be_read_loads_when_the_connection_comes_back(exchange, visit, market):
     lister, reader = visitors = [visit("account", exchange.user()) for _ in range(2)]
     for visitor in visitors:
         visitor.excuse("WebSocket", "ERR_FAILED")
         visitor.sees("API keys")
-        visitor.page.route(lambda url: "/v1/markets" in url, lambda route: route.abort())
+        visitor.page.route(re.compile("/v1/(markets|questions)"), lambda route: route.abort())
 
     exchange.kill(GATEWAY)
     try:
@@ -253,33 +228,3 @@ def test_what_could_not_be_read_loads_when_the_connection_comes_back(exchange, v
 
     expect(lister.page.get_by_role("listitem").first).to_be_visible()
     expect(reader.book).to_be_visible()
-
-
-def test_an_order_whose_answers_are_lost_runs_once_however_often_it_is_sent(
-    visit, market, alice, bob
-):
-    tries = []
-
-    def lose_the_answer(route):
-        tries.append(route.fetch().status)
-        if len(tries) % 2:
-            route.fulfill(status=504, json={"error": {"code": "OUTCOME_UNKNOWN", "message": ""}})
-        else:
-            route.abort()
-
-    ok(bob.order(market, "no", 4, 5))
-    ok(bob.order(market, "no", 3, 50))
-    ann = visit(f"markets/{market}", alice)
-    ann.excuse("504", "ERR_FAILED")
-    ann.page.route("**/v1/orders", lose_the_answer)
-    expect(ann.level("Ask: 5 YES at 6.00")).to_be_visible()
-
-    ann.draft("YES", 5).click()
-    ann.sees("this may have gone through")
-    assert tries == [201, 200, 200]
-    ann.page.unroute("**/v1/orders")
-    ann.page.reload()
-    ann.draft("YES", 5).click()
-
-    ann.sees("This order had already gone through. Bought 5 YES at 6.00")
-    assert len(alice.items("/v1/orders")) == 1

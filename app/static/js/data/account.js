@@ -1,11 +1,16 @@
 // The signed-in user's cash, positions and open orders, kept live.
 
 import { parse } from "../money.js";
-import { get, ignoreRefusal } from "./api.js";
+import { get } from "./api.js";
+import { whileNotLive } from "./reading.js";
 import { Source } from "./source.js";
 import { connection, follow } from "./stream.js";
 
-/** `snapshots` rises whenever everything is replaced, and so something may have been missed. */
+/**
+ * Nothing is known while `available` is null. `error` is set while the account cannot be read, and
+ * what it holds is then as it was at `readAt`. `snapshots` rises whenever everything is replaced,
+ * and so something may have been missed.
+ */
 export const account = new Source({
   available: null,
   locked: null,
@@ -13,7 +18,11 @@ export const account = new Source({
   orders: new Map(),
   seq: -1,
   snapshots: 0,
+  error: null,
+  readAt: null,
 });
+
+let fallback;
 
 /** `onNews` gets each message that has fills, settlements and corrections. */
 export function followAccount(onNews) {
@@ -22,15 +31,23 @@ export function followAccount(onNews) {
     apply(data.balance, data.positions, data.orders, data.seq);
     onNews(data);
   });
-  refreshAccount();
+  fallback = whileNotLive(load);
+  fallback.watch(() => {
+    const error = connection.state === "live" ? null : fallback.error;
+    if (error !== account.error) account.change({ error });
+  });
+}
+
+async function load() {
+  // In this order: the orders may be newer than `seq`, which the next read mends, but never older.
+  const whole = await get("/v1/account");
+  const orders = await get("/v1/orders/open");
+  if (whole.seq > account.seq) replace(whole, orders);
+  account.readAt = Date.now();
 }
 
 /** Reads the account over HTTP if the stream is not there to bring it. */
-export async function refreshAccount() {
-  if (connection.state === "live") return;
-  const read = await Promise.all([get("/v1/account"), get("/v1/orders/open")]).catch(ignoreRefusal);
-  if (read && read[0].seq > account.seq) replace(...read);
-}
+export const refreshAccount = async () => fallback?.reload();
 
 /** The contracts of one side that are held and not already offered for sale. */
 export function sellable(marketId, side) {
@@ -57,5 +74,6 @@ function apply(balance, positions, orders, seq) {
     if (order.status === "open") account.orders.set(order.orderId, order);
     else account.orders.delete(order.orderId);
   }
-  account.change({ available: parse(balance.available), locked: parse(balance.locked), seq });
+  const [available, locked] = [parse(balance.available), parse(balance.locked)];
+  account.change({ available, locked, seq, error: null, readAt: Date.now() });
 }

@@ -2,6 +2,7 @@
 
 import { parse, RATE_PLACES } from "../money.js";
 import { get, ignoreRefusal } from "./api.js";
+import { whileNotLive } from "./reading.js";
 import { Source } from "./source.js";
 import { follow } from "./stream.js";
 
@@ -15,17 +16,28 @@ export const anyMarket = new Source();
 
 export const marketPath = (id, rest = "") => `/v1/markets/${encodeURIComponent(id)}${rest}`;
 
-/** Takes in a market as the API gives it, or the fields of one that a stream gives. */
-export function remember({ e, s, market: id = s, ...fields }) {
+/**
+ * Takes in a market as the API gives it, or the fields of one that a stream gives. A field that was
+ * heard of after `askedAt` stays as it is, so that a slow answer cannot undo what a stream has said.
+ */
+export function remember({ e, s, market: id = s, ...fields }, askedAt = performance.now()) {
   for (const name of PRICES) if (name in fields) fields[name] = parse(fields[name]);
   if ("feeRate" in fields) fields.feeRate = parse(fields.feeRate, RATE_PLACES);
-  if (!known.has(id)) known.set(id, new Source({ id }));
-  known.get(id).change(fields);
+  if (!known.has(id)) known.set(id, new Source({ id, heardAt: {} }));
+  const market = known.get(id);
+  for (const name of Object.keys(fields)) {
+    if (market.heardAt[name] > askedAt) delete fields[name];
+    else market.heardAt[name] = askedAt;
+  }
+  market.change(fields);
   anyMarket.change();
-  return known.get(id);
+  return market;
 }
 
-export const loadMarket = async (id) => remember(await get(marketPath(id)));
+export async function loadMarket(id) {
+  const askedAt = performance.now();
+  return remember(await get(marketPath(id)), askedAt);
+}
 
 /** The market if it is known. If not, it is asked for, and `anyMarket` changes when it comes. */
 export function marketNamed(id) {
@@ -36,19 +48,41 @@ export function marketNamed(id) {
   return known.get(id);
 }
 
+const streamed = new WeakMap();
+
+/**
+ * Streams a market's prices and status until `signal` aborts. Asking twice does no harm. The stream
+ * lacks an edit's text and much else, so `onNews` is called when the market should be read again.
+ */
+export function streamMarket(market, signal, onNews) {
+  if (!streamed.has(signal)) streamed.set(signal, new Set());
+  if (streamed.get(signal).has(market)) return;
+  streamed.get(signal).add(market);
+  follow(`ticker@${market.id}`, remember, signal);
+  // The revision is not taken from here, since it vouches for the text.
+  const onStatus = ({ revision, snapshot, ...fields }) => {
+    const differs = ["status", "outcome", "note"].some((name) => fields[name] !== market[name]);
+    const isNews = !snapshot || differs || revision !== market.revision;
+    remember(fields);
+    if (isNews) onNews();
+  };
+  follow(`status@${market.id}`, onStatus, signal);
+}
+
 const followed = new WeakMap();
 
-/** Keeps a market's prices and status live until `signal` aborts. Asking twice does no harm. */
-export function followMarket({ id, status }, signal) {
-  if (!followed.has(signal)) followed.set(signal, new Set());
-  if (status === "settled" || followed.get(signal).has(id)) return;
-  followed.get(signal).add(id);
-  follow(`ticker@${id}`, remember, signal);
-  const onStatus = (data) => {
-    remember(data);
-    if (!data.snapshot) loadMarket(id).catch(ignoreRefusal); // An edit's text is not in the stream.
-  };
-  follow(`status@${id}`, onStatus, signal);
+/** Keeps an unsettled market live, over HTTP if need be, for a page that does not read it itself. */
+export function followMarket(market, signal) {
+  if (market.status === "settled") return;
+  if (!followed.has(signal)) {
+    const ids = new Set();
+    followed.set(signal, ids);
+    whileNotLive(async () => {
+      for (const id of ids) await loadMarket(id);
+    }, signal);
+  }
+  followed.get(signal).add(market.id);
+  streamMarket(market, signal, () => loadMarket(market.id).catch(ignoreRefusal));
 }
 
 /** Turns a YES price into the price of `side`, and back. */

@@ -8,30 +8,18 @@ const RETRY_WAITS_MS = [500, 1500];
 const SHORT_OF_THE_MATCHER = ["UNAVAILABLE", "RATE_LIMITED", "UNAUTHENTICATED", "FORBIDDEN"];
 
 // crypto.randomUUID is missing on plain HTTP away from localhost.
-const newId = () => `web-${crypto.getRandomValues(new BigUint64Array(2)).join("-")}`;
+export const newId = () => `web-${crypto.getRandomValues(new BigUint64Array(2)).join("-")}`;
 
-const slotFor = (path, intent) =>
-  `oddsmith.unanswered ${me.userId} ${path} ${JSON.stringify(intent)}`;
+/** Where this tab keeps a request for as long as its outcome is unknown, through a reload too. */
+export const slotFor = (path, about = "") => `oddsmith.unanswered ${me.userId} ${path} ${about}`;
 
-export const isUnanswered = (path, intent) =>
-  sessionStorage.getItem(slotFor(path, intent)) !== null;
-
-/**
- * Posts `body` with a new id in the field `idName`. While the outcome is unknown, that very body
- * is kept, through a reload too, and goes in place of any later one with the same `intent`:
- * what the person asked for, without what was worked out from the book.
- */
-export async function postOnce(path, idName, body, intent = body) {
-  const slot = slotFor(path, intent);
-  const unanswered = JSON.parse(sessionStorage.getItem(slot));
-  const sent = unanswered ?? { ...body, [idName]: newId() };
-  sessionStorage.setItem(slot, JSON.stringify(sent));
-
-  let isInDoubt = Boolean(unanswered);
+/** Posts a body that has its id, and again if no answer comes. Null if the outcome stays unknown. */
+export async function postKept(slot, path, body, isInDoubt = false) {
+  sessionStorage.setItem(slot, JSON.stringify(body));
   for (const waitMs of [0, ...RETRY_WAITS_MS]) {
     if (waitMs) await new Promise((resume) => setTimeout(resume, waitMs));
     try {
-      const reply = await request("POST", path, sent);
+      const reply = await request("POST", path, body);
       sessionStorage.removeItem(slot);
       return reply;
     } catch (error) {
@@ -43,6 +31,20 @@ export async function postOnce(path, idName, body, intent = body) {
       }
     }
   }
+  return null;
+}
+
+/**
+ * Posts `body` with a new id in the field `idName`. While the outcome is unknown, that very body
+ * goes in place of any later one with the same `intent`, and the reply may then be a `duplicate`.
+ * It is not for orders, whose prices go stale.
+ */
+export async function postOnce(path, idName, body, intent = body) {
+  const slot = slotFor(path, JSON.stringify(intent));
+  const unanswered = JSON.parse(sessionStorage.getItem(slot));
+  const sent = unanswered ?? { ...body, [idName]: newId() };
+  const reply = await postKept(slot, path, sent, Boolean(unanswered));
+  if (reply) return reply;
   throw new Refusal({
     message:
       "No answer came, so this may have gone through. Send it again unchanged: it cannot happen twice",

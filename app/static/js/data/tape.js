@@ -1,36 +1,36 @@
-// One market's latest trades, oldest first, kept live.
+// One market's latest trades, newest first, kept live.
 
 import { parse } from "../money.js";
-import { get, ignoreRefusal } from "./api.js";
+import { get } from "./api.js";
 import { marketPath } from "./markets.js";
+import { reading } from "./reading.js";
 import { Source } from "./source.js";
 import { follow } from "./stream.js";
 
-const KEPT = 500;
+const KEPT = 12;
+const SELDOM_MS = 60_000;
 
-/** `isFull` means that there may be earlier trades than these. */
+/** A `reading` of the trades, to which the stream adds. */
 export function followTape(market, signal) {
-  const tape = new Source({ trades: [], isLoaded: false, isFull: false });
+  const missed = new Source();
+  let latest = [];
 
   function add(trades) {
-    const byId = new Map(tape.trades.map((trade) => [trade.id, trade]));
+    const byId = new Map(latest.map((trade) => [trade.id, trade]));
     for (const trade of trades) byId.set(trade.id, { ...trade, price: parse(trade.price) });
-    const inOrder = [...byId.values()].sort((one, other) => one.id - other.id);
-    tape.change({ trades: inOrder.slice(-KEPT), isLoaded: true, isFull: inOrder.length >= KEPT });
+    return (latest = [...byId.values()].sort((one, other) => other.id - one.id).slice(0, KEPT));
   }
-  const load = () =>
-    get(marketPath(market.id, "/trades"), { limit: KEPT }).then(
-      (page) => add(page.items),
-      ignoreRefusal,
-    );
+  const load = async () =>
+    add((await get(marketPath(market.id, "/trades"), { limit: KEPT })).items);
+  const tape = reading(load, { signal, on: [missed], everyMs: SELDOM_MS });
 
-  const onTrade = ({ e, t, p, q, m, T }) =>
-    e === "gap"
-      ? load()
-      : add([{ id: t, price: p, quantity: Number(q), isBuyerMaker: m, timestamp: T }]);
+  function onTrade({ e, t, p, q, m, T }) {
+    if (e === "gap") return missed.change();
+    add([{ id: t, price: p, quantity: Number(q), isBuyerMaker: m, timestamp: T }]);
+    if (tape.value) tape.change({ value: latest });
+  }
   follow(`trade@${market.id}`, onTrade, signal);
   // Trades have no snapshot. The ticker's shows that the stream has begun, or has begun again.
-  follow(`ticker@${market.id}`, (data) => data.snapshot && load(), signal);
-  load();
+  follow(`ticker@${market.id}`, (data) => data.snapshot && missed.change(), signal);
   return tape;
 }

@@ -1,63 +1,90 @@
 // The order in the ticket: read from its fields, priced against the book, and spelt for the API.
 
-import { openOrders, sellable, spendable } from "../data/account.js";
+import { sellable, spendable } from "../data/account.js";
+import { Refusal } from "../data/api.js";
 import { levelsFor } from "../data/book.js";
-import { isBid, sidePrice } from "../data/markets.js";
 import { exchange } from "../data/session.js";
-import { cash, least, parse, plain } from "../money.js";
-import { invalid } from "../ui/fields.js";
+import { cash, editable, least, parse, plain } from "../money.js";
+import { decimalIn, invalid, timeIn } from "../ui/fields.js";
 import { count } from "../words.js";
+import { roomIn } from "./exposure.js";
 import { affordable, quote } from "./quote.js";
 
-function readLimit(market, { type, price }) {
-  if (type === "market") return null;
-  const limit = parse(price);
-  if (limit === null || limit <= 0n || limit >= market.payout || limit % market.tick) {
+const mostContracts = () => BigInt(exchange.limits.quantity);
+
+export const isByAmount = ({ type, action }) => type === "simple" && action === "buy";
+
+export function priceIn(values, market) {
+  const price = parse(decimalIn(values, "price"));
+  if (price === null || price <= 0n || price >= market.payout || price % market.tick) {
     const range = `${cash(market.tick)} to ${cash(market.payout - market.tick)}`;
     throw invalid("price", `must be from ${range}, in steps of ${cash(market.tick)}`);
   }
-  return limit;
+  return price;
 }
+
+export function quantityIn(values, fewest = 1n, most = mostContracts()) {
+  const quantity = parse(decimalIn(values, "quantity"), 0);
+  if (quantity === null || quantity < fewest || quantity > most)
+    throw invalid("quantity", `must be a whole number from ${count(fewest)} to ${count(most)}`);
+  return quantity;
+}
+
+function amountIn(values) {
+  const amount = parse(decimalIn(values, "amount"));
+  if (amount === null || amount <= 0n)
+    throw invalid("amount", "must be above 0, with at most 4 decimal places");
+  return amount;
+}
+
+function priced(book, order) {
+  if (!book.isLoaded && order.limit === null)
+    throw new Refusal({ message: "The prices are not known yet. Try again in a moment" });
+  return { ...order, ...quote(book.market, order, levelsFor(book, order)) };
+}
+
+const spending = (book, side, amount) =>
+  priced(book, { side, action: "buy", limit: null, quantity: mostContracts(), amount });
 
 /** The order that the fields describe, with its quote. Throws a refusal if a field is wrong. */
 export function draft(book, values) {
-  const { market } = book;
-  const limit = readLimit(market, values);
-  const quantity = parse(values.quantity, 0);
-  if (quantity === null || quantity < 1n || quantity > exchange.limits.quantity) {
-    throw invalid(
-      "quantity",
-      `must be a whole number from 1 to ${count(exchange.limits.quantity)}`,
-    );
-  }
-  const order = { side: values.side, action: values.action, quantity, limit };
-  const ownSizes = new Map();
-  for (const own of openOrders(market.id).filter((one) => isBid(one) !== isBid(order))) {
-    const price = sidePrice(market, order.side, sidePrice(market, own.side, parse(own.price)));
-    ownSizes.set(price, (ownSizes.get(price) ?? 0n) + BigInt(own.quantity - own.filled));
-  }
-  return {
-    ...order,
-    ...quote(market, order, levelsFor(book, order), ownSizes, spendable()),
+  const { side, action, type } = values;
+  if (isByAmount(values)) return spending(book, side, amountIn(values));
+  const limit = type === "limit" ? priceIn(values, book.market) : null;
+  const options = limit && {
+    expiresAt: timeIn(values, "expiresAt"),
+    postOnly: Boolean(values.postOnly),
   };
+  const quantity = quantityIn(values);
+  return priced(book, { side, action, limit, quantity, amount: null, ...options });
 }
 
-/** The largest quantity that the user's contracts or cash, and the book, allow. */
+/** What the person asked for, without what was worked out from the book. */
+export const intentOf = ({ side, action, quantity, limit, amount }) =>
+  [side, action, quantity, limit, amount].join();
+
+/** The fields of the largest order that the user's contracts or cash, and the market, allow. */
 export function largest(book, values) {
   const { market } = book;
-  const most = BigInt(exchange.limits.quantity);
-  if (values.action === "sell") return least(most, sellable(market.id, values.side));
-  if (values.type === "market") return draft(book, { ...values, quantity: `${most}` }).taken;
-  return least(most, affordable(market, readLimit(market, values), spendable() ?? 0n));
+  if (values.action === "sell")
+    return { quantity: least(mostContracts(), sellable(market.id, values.side)) };
+  const means = least(spendable() ?? 0n, roomIn(market) ?? spendable() ?? 0n);
+  if (isByAmount(values)) return { amount: editable(means, 0) };
+  if (values.type === "market") return { quantity: spending(book, values.side, means).taken };
+  return { quantity: least(mostContracts(), affordable(market, priceIn(values, market), means)) };
 }
 
 /** A market order is bounded by its quote, so a book that has moved cannot make it cost more. */
-export function requestFor(market, { side, action, quantity, limit, worstPrice, total }) {
-  const order = { market: market.id, side, action, quantity: Number(quantity) };
-  if (limit !== null) return { ...order, price: plain(limit) };
-  const bounds = worstPrice && {
+export function requestFor(market, order) {
+  const { side, action, quantity, limit, taken, worstPrice, total, expiresAt, postOnly } = order;
+  const named = { market: market.id, side, action };
+  if (limit !== null)
+    return { ...named, quantity: Number(quantity), price: plain(limit), expiresAt, postOnly };
+  return {
+    ...named,
+    type: "market",
+    quantity: Number(order.amount === null && order.stop === "own" ? quantity : taken),
     price: plain(worstPrice),
     ...(action === "buy" && { maxCost: plain(total) }),
   };
-  return { ...order, type: "market", ...bounds };
 }

@@ -1,16 +1,15 @@
 // A user's positions and open orders, as the market page and the portfolio both show them.
 
-import { account, openOrders, refreshAccount } from "../data/account.js";
-import { request } from "../data/api.js";
+import { account, openOrders, refreshAccount, sellable } from "../data/account.js";
 import { anyMarket, mark, marketNamed } from "../data/markets.js";
 import { Source } from "../data/source.js";
 import { cash, parse } from "../money.js";
 import { h, live } from "../ui/dom.js";
 import { actionButton } from "../ui/form.js";
-import { sideBadge, signed } from "../ui/parts.js";
-import { buttons, number, table, text } from "../ui/table.js";
-import { toast } from "../ui/toast.js";
-import { capital, count, plural } from "../words.js";
+import { shown, sideBadge, signed } from "../ui/parts.js";
+import { buttons, lead, number, table, text } from "../ui/table.js";
+import { capital, count, deadline } from "../words.js";
+import { amend, cancel } from "./amend.js";
 import { marketColumn } from "./labels.js";
 
 const ORDERS_AT_A_TIME = 50;
@@ -45,39 +44,84 @@ export const filledColumn = number(
   (order) => `${count(order.filled)} of ${count(order.quantity)}`,
 );
 
-async function cancel(path) {
-  const { orderIds } = await request("DELETE", path).finally(refreshAccount);
-  toast(`Cancelled ${plural(orderIds?.length ?? 1, "order")}.`);
+const termsColumn = text("Order", (order) => [
+  orderColumn.cell(order),
+  order.postOnly && h("span.hint.term", "Post only"),
+  order.expiresAt && h("span.hint.term", `Until ${deadline(order.expiresAt)}`),
+]);
+const outcomeColumn = lead("Outcome", (row) => h("b", marketNamed(row.market).title));
+
+/** Draws the account with `view`, or says that it is unknown or stale. */
+function fromAccount(view) {
+  const { available, error, readAt } = account;
+  return shown({ value: available, error, readAt, reload: refreshAccount }, view);
 }
 
-/** Those in one market, or with no `marketId`, in all. */
-export function openOrdersCard(marketId, signal) {
-  const shown = new Source({ orders: ORDERS_AT_A_TIME });
+/** Those in one market, by its id; in a list of an event's markets; or with null, in all. */
+export function openOrdersCard(scope, signal) {
+  const ids = scope && (Array.isArray(scope) ? scope.map(({ id }) => id) : [scope]);
+  const most = new Source({ orders: ORDERS_AT_A_TIME });
   const columns = [
-    ...(marketId ? [] : [marketColumn]),
-    orderColumn,
+    ...(!ids ? [marketColumn] : ids.length > 1 ? [outcomeColumn] : []),
+    termsColumn,
     priceColumn,
     filledColumn,
-    buttons((order) => actionButton("Cancel", () => cancel(`/v1/orders/${order.orderId}`))),
+    buttons((order) => [
+      actionButton("Change", () => amend(order)),
+      actionButton("Cancel", () => cancel(`/v1/orders/${order.orderId}`)),
+    ]),
   ];
-  const cancelAll = () => cancel(`/v1/orders${marketId ? `?market=${marketId}` : ""}`);
-  const showMore = () => shown.change({ orders: shown.orders + ORDERS_AT_A_TIME });
+  const cancelAll = () => cancel(`/v1/orders${ids ? `?market=${ids[0]}` : ""}`);
+  const showMore = () => most.change({ orders: most.orders + ORDERS_AT_A_TIME });
 
   const card = h("section.card", { "aria-label": "Open orders" });
-  return live(card, [account, anyMarket, shown], signal, () => {
-    const orders = openOrders(marketId).reverse();
-    card.hidden = Boolean(marketId) && !orders.length;
+  return live(card, [account, anyMarket, most], signal, () => {
+    const orders = openOrders().filter(({ market }) => ids?.includes(market) ?? true);
+    // Once it has shown, it stays: the keyboard's focus may be in it.
+    card.hidden = Boolean(ids) && !orders.length && !account.error && !card.dataset.hasShown;
+    if (orders.length) card.dataset.hasShown = true;
+    const mayCancelAll = orders.length > 1 && !(ids?.length > 1);
     return [
       h(
         "div.heading",
         h("h2", "Open orders"),
-        orders.length > 1 && actionButton("Cancel all", cancelAll),
+        mayCancelAll && actionButton("Cancel all", cancelAll),
       ),
-      table(columns, orders.slice(0, shown.orders), {
-        keyOf: (order) => order.orderId,
-        whenEmpty: "No open orders.",
-      }),
-      orders.length > shown.orders && actionButton("Show more", showMore, { look: "more" }),
+      !card.hidden &&
+        fromAccount(() =>
+          table(columns, orders.reverse().slice(0, most.orders), {
+            keyOf: (order) => order.orderId,
+            whenEmpty: "No open orders.",
+          }),
+        ),
+      orders.length > most.orders && actionButton("Show more", showMore, { look: "more" }),
     ];
+  });
+}
+
+/** What the user holds in a question's markets. `onSell` gets a market and a side. */
+export function positionsCard(markets, onSell, signal) {
+  function sellButtons(position) {
+    const market = marketNamed(position.market);
+    const label = (side) =>
+      `Sell your ${side.toUpperCase()}${markets.length > 1 ? ` on ${market.title}` : ""}`;
+    return heldSides(position)
+      .filter((side) => market.status === "open" && sellable(market.id, side))
+      .map((side) => actionButton("Sell", () => onSell(market, side), { label: label(side) }));
+  }
+  const columns = [
+    ...(markets.length > 1 ? [outcomeColumn] : []),
+    ...positionColumns,
+    buttons(sellButtons),
+  ];
+  const title = markets.length > 1 ? "Your positions" : "Your position";
+  const card = h("section.card", { "aria-label": title });
+  return live(card, [account, ...markets], signal, () => {
+    const held = markets
+      .map(({ id }) => account.positions.get(id))
+      .filter((position) => position && heldSides(position).length);
+    card.hidden = !held.length;
+    const rows = () => table(columns, held, { keyOf: (position) => position.market });
+    return !card.hidden && [h("h2", title), fromAccount(rows)];
   });
 }

@@ -1,11 +1,12 @@
 // How a market is named and its state is told, wherever it shows.
 
+import { marketsOf, termsOf } from "../data/events.js";
 import { marketNamed } from "../data/markets.js";
 import { cash } from "../money.js";
 import { h } from "../ui/dom.js";
 import { badge } from "../ui/parts.js";
 import { lead } from "../ui/table.js";
-import { capital, day, moment } from "../words.js";
+import { capital, deadline } from "../words.js";
 
 const TONES = { open: "yes", paused: "warn", scheduled: "info" };
 
@@ -13,6 +14,8 @@ export const REFUND = "Everyone's cash is as if they had never traded here, fees
 
 export const marketAddress = (id, query) =>
   `#/markets/${id}${query ? `?${new URLSearchParams(query)}` : ""}`;
+
+export const eventAddress = (id) => `#/events/${id}`;
 
 /** An outcome's own title, such as "Red", says little without its event's. */
 export const fullTitle = ({ eventTitle, title }) =>
@@ -31,12 +34,23 @@ export function result({ outcome, yesValue, refunded }) {
   return outcome === "void" ? "void" : (outcome?.toUpperCase() ?? `YES at ${cash(yesValue)}`);
 }
 
-/** The next thing that will happen to it, or the last. */
-export function timing(market) {
-  if (market.status === "settled") return `Result: ${result(market)}`;
-  if (market.pending)
-    return `Result: ${result(market.pending)}, to be paid ${moment(market.pending.payAt)}`;
-  if (market.status === "closed") return "Awaiting the result";
-  if (market.status === "scheduled") return `Opens ${day(market.opensAt)}`;
-  return market.closesAt ? `Closes ${day(market.closesAt)}` : "No closing date";
+/** A market's or an event's result. `of` picks one of a market's results: its present one if not given. */
+export function resultOf(question, of = (market) => market) {
+  if (!question.markets || of(termsOf(question)).refunded) return result(of(termsOf(question)));
+  const paid = marketsOf(question).filter((market) => of(market).yesValue);
+  if (paid.length === 1) return paid[0].title;
+  return paid.map((market) => `${market.title} at ${cash(of(market).yesValue)}`).join(", ");
+}
+
+/** The next thing that will happen to a market or an event, or the last. */
+export function timing(question) {
+  const { status, pending, opensAt, closesAt } = termsOf(question);
+  if (status === "settled") return `Result: ${resultOf(question)}`;
+  if (pending) {
+    const announced = resultOf(question, (market) => market.pending ?? {});
+    return `Result: ${announced}, to be paid ${deadline(pending.payAt)}`;
+  }
+  if (status === "closed") return "Awaiting the result";
+  if (status === "scheduled") return `Opens ${deadline(opensAt)}`;
+  return closesAt ? `Closes ${deadline(closesAt)}` : "No closing date";
 }

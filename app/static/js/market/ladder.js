@@ -1,5 +1,6 @@
 // The order book as it is shown: offers to sell above, offers to buy below, for YES or for NO.
 
+import { account } from "../data/account.js";
 import { levelsFor } from "../data/book.js";
 import { sidePrice } from "../data/markets.js";
 import { Source } from "../data/source.js";
@@ -13,20 +14,30 @@ import { count } from "../words.js";
 const FIRST_LEVELS = 5;
 const MOST_LEVELS = 200;
 
-/** `viewpoint.side` is shared with the ticket. `onPick` gets the order that would take a level. */
+/** `viewpoint.side` is shared with the trades. `onPick` gets the order that would take a level. */
 export function ladder(book, viewpoint, onPick, signal) {
   const { market } = book;
   const shown = new Source({ levels: FIRST_LEVELS });
 
   function half(action, levels, deepest) {
     const side = viewpoint.side.toUpperCase();
-    const rows = levels.map(({ price, size, depth, worth }) => {
+    const rows = levels.map(({ price, size, own, depth, worth }) => {
       const label = `${action === "buy" ? "Ask" : "Bid"}: ${count(size)} ${side} at ${priceText(price, market)}`;
       const style = `--depth: ${(100n * depth) / deepest}%`;
       return h(
         "button.level",
-        { "data-key": price, "aria-label": label, style, onclick: () => onPick({ action, price }) },
-        h("b", priceText(price, market)),
+        {
+          "data-key": price,
+          "aria-label": label,
+          "aria-description": own > 0n && `${count(own)} yours`,
+          style,
+          onclick: () => onPick({ side: viewpoint.side, action, price }),
+        },
+        h(
+          "span",
+          h("b", priceText(price, market)),
+          own > 0n && badge(`${count(own)} yours`, "info"),
+        ),
         h("span", count(size)),
         h("span", cash(worth)),
       );
@@ -35,7 +46,11 @@ export function ladder(book, viewpoint, onPick, signal) {
       rows.push(
         h(
           "p.hint",
-          book.isLoaded ? `No offers to ${action === "buy" ? "sell" : "buy"} ${side}` : "Loading…",
+          book.isLoaded
+            ? `No offers to ${action === "buy" ? "sell" : "buy"} ${side}`
+            : book.isStale
+              ? "Not known just now"
+              : "Loading…",
         ),
       );
     return action === "buy" ? h("div.asks", rows.reverse()) : h("div.bids", rows);
@@ -53,7 +68,7 @@ export function ladder(book, viewpoint, onPick, signal) {
     const toggle = () => shown.change({ levels: isFolded ? MOST_LEVELS : FIRST_LEVELS });
     return h(
       book.isStale ? "div.stale" : "div",
-      titles("Asks", "Contracts", "Total"),
+      titles("Sellers ask", "Contracts", "Total"),
       half("buy", asks, deepest),
       h(
         "p.spread",
@@ -63,7 +78,7 @@ export function ladder(book, viewpoint, onPick, signal) {
           `Spread ${priceText(asks.length && bids.length ? asks[0].price - bids[0].price : null, market)}`,
         ),
       ),
-      titles("Bids"),
+      titles("Buyers bid"),
       half("sell", bids, deepest),
       sides.some((levels) => levels.length > FIRST_LEVELS) &&
         actionButton(isFolded ? "More prices" : "Fewer prices", toggle, { look: "link" }),
@@ -85,7 +100,7 @@ export function ladder(book, viewpoint, onPick, signal) {
     "section.card.book",
     { "aria-label": "Order book" },
     h("div.heading", h("h2", "Order book ", freshness), sides),
-    live(h("div"), [book, market, viewpoint, shown], signal, view),
+    live(h("div"), [book, market, account, viewpoint, shown], signal, view),
   );
 }
 

@@ -9,33 +9,34 @@ const scaleOf = (market) => market.payout * RATE_UNIT;
 const scaledFee = (market, price) => price * (market.payout - price) * market.feeRate;
 const scaledCost = (market, price) => price * scaleOf(market) + scaledFee(market, price);
 
+/** What one contract costs at a price, with the fee. */
+export const costOfOne = (market, price) =>
+  (scaledCost(market, price) + scaleOf(market) - 1n) / scaleOf(market);
+
 /** The most contracts that `cash` buys at one price, with the fee. */
 export const affordable = (market, price, cash) =>
   (cash * scaleOf(market)) / scaledCost(market, price);
 
 /**
- * `order` has `action`, `quantity` and `limit`, which is null on a market order. `levels` are best
- * first. `ownSizes` has, by price, how much of a level is the user's own. `cash` may be null.
- * `stop` in the result says why less than the whole would trade or rest: "own", "cash" or "book".
+ * `order` has `action`, `quantity`, `limit`, which is null on a market order, and `amount`, which is
+ * the most to spend or null. `levels` are best first. `stop` in the result says why less than the
+ * whole quantity would trade or rest: "own", "amount" or "book".
  */
-export function quote(market, order, levels, ownSizes, cash) {
+export function quote(market, order, levels) {
   const isBuy = order.action === "buy";
   const isMarket = order.limit === null;
-  let budget = isMarket && isBuy && cash !== null ? cash * scaleOf(market) : null;
+  let budget = order.amount === null ? null : order.amount * scaleOf(market);
   let [wanted, stop] = [order.quantity, null];
   const fills = [];
-  for (const { price, size } of levels) {
+  for (const { price, size, own } of levels) {
     if (!wanted || stop || (!isMarket && (isBuy ? price > order.limit : price < order.limit)))
       break;
     let quantity = least(wanted, size);
-    if (ownSizes.has(price)) {
-      // The book does not show who is first at a price, so this is the most that could trade.
-      const others = size - least(size, ownSizes.get(price));
-      [quantity, stop] = [least(wanted, others), "own"];
-    }
+    // The book does not show who is first at a price, so this is the most that could trade.
+    if (own) [quantity, stop] = [least(wanted, size - least(size, own)), "own"];
     if (budget !== null) {
       const paidFor = budget / scaledCost(market, price);
-      if (paidFor < quantity) [quantity, stop] = [paidFor, "cash"];
+      if (paidFor < quantity) [quantity, stop] = [paidFor, "amount"];
       budget -= quantity * scaledCost(market, price);
     }
     if (quantity) fills.push({ price, quantity });
@@ -45,7 +46,8 @@ export function quote(market, order, levels, ownSizes, cash) {
 
   const taken = order.quantity - wanted;
   const resting = stop ? 0n : wanted;
-  const value = sum(fills, (fill) => fill.price * fill.quantity) + resting * (order.limit ?? 0n);
+  const traded = sum(fills, (fill) => fill.price * fill.quantity);
+  const value = traded + resting * (order.limit ?? 0n);
   const exactFee = sum(fills, (fill) => scaledFee(market, fill.price) * fill.quantity);
   const fee = (exactFee + scaleOf(market) - 1n) / scaleOf(market);
   return {
@@ -56,6 +58,8 @@ export function quote(market, order, levels, ownSizes, cash) {
     fee,
     total: isBuy ? value + fee : value - fee,
     payout: (taken + resting) * market.payout,
+    bestPrice: levels[0]?.price ?? null,
+    average: taken ? traded / taken : null,
     worstPrice: fills.at(-1)?.price ?? null,
   };
 }

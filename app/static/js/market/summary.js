@@ -1,11 +1,13 @@
 // What the ticket says of an order: before it goes, and after.
 
-import { account, sellable } from "../data/account.js";
+import { sellable } from "../data/account.js";
 import { cash, least, parse, sum } from "../money.js";
 import { h } from "../ui/dom.js";
 import { figures } from "../ui/parts.js";
-import { count, ending, traded } from "../words.js";
-import { affordable } from "./quote.js";
+import { count, deadline, ending, plural, traded } from "../words.js";
+import { obstacle, warnings } from "./obstacles.js";
+
+const sentences = (...all) => `${all.filter(Boolean).join(". ")}.`;
 
 /** The figures of a draft, or blanks while there is none. */
 export function costs({ side, action }, order) {
@@ -17,41 +19,43 @@ export function costs({ side, action }, order) {
     [isBuy ? "Cost" : "Proceeds", shown("value")],
     ["Fee", shown("fee")],
     [isBuy ? "You pay" : "You receive", h("b", shown("total"))],
-    isBuy && [`Payout if ${side.toUpperCase()}`, h("b.gain.large", shown("payout"))],
+    isBuy && [`Payout if ${side.toUpperCase()}`, h("b.gain", shown("payout"))],
   ]);
 }
 
-/** Why the order cannot go ahead in full, if it cannot. */
-export function obstacle(market, { side, action, quantity, limit, taken, stop }) {
-  const held = sellable(market.id, side);
-  const only = taken ? `Only ${count(taken)} will trade: ` : "Nothing can trade: ";
-  if (account.available !== null) {
-    if (action === "sell" && quantity > held)
-      return `You have ${count(held)} ${side.toUpperCase()} to sell`;
-    if (action === "buy" && limit && quantity > affordable(market, limit, account.available)) {
-      return "This is more than your available cash covers";
-    }
-  }
-  return {
-    own: taken
-      ? `At most ${count(taken)} will trade: this stops if it reaches your own order`
-      : `${only}your own order is in the way. Cancel that one first`,
-    cash: `${only}your cash covers no more`,
-    book: `${only}${taken ? "no more are on offer" : "there are no offers"}. A limit order can wait at your price`,
-  }[stop];
+/** A market order in one line. */
+export function deal({ side, action, taken, total, payout }) {
+  const name = side.toUpperCase();
+  return action === "buy"
+    ? [`Bet ${cash(total)}, win `, h("span.gain", cash(payout)), ` if ${name}`]
+    : [`Sell ${count(taken)} ${name}, get `, h("span.gain", cash(total))];
+}
+
+/** As `costs`, for someone who has never seen an order book. */
+export function inShort({ action }, order) {
+  if (!order?.taken)
+    return h("p.hint", `Enter ${action === "buy" ? "an amount" : "a number"} to see what you get.`);
+  const { amount, taken, average, fee, total } = order;
+  const details = sentences(
+    `That is ${plural(taken, "contract")} at ${cash(average)}${fee ? `, and a fee of ${cash(fee)}` : ""}`,
+    amount > total && `The other ${cash(amount - total)} stays in your cash`,
+  );
+  return h("div", h("p.deal", deal(order)), h("p.hint", details));
 }
 
 export function remarks(market, order) {
-  const { side, action, taken, resting } = order;
+  const blocked = obstacle(market, order);
+  if (blocked) return h("p.note.warn.obstacle", `${blocked}.`);
+  const { side, action, taken, resting, expiresAt } = order;
   const other = side === "yes" ? "no" : "yes";
   const pairs = action === "buy" ? least(taken + resting, sellable(market.id, other)) : 0n;
-  const warning = obstacle(market, order);
   const waiting = taken
     ? `${count(taken)} trade now, and ${count(resting)} wait`
     : "This order waits";
+  const end = expiresAt ? `, or until ${deadline(expiresAt)}` : "";
   return [
-    warning && h("p.note.warn", `${warning}.`),
-    !warning && resting > 0n && h("p.hint", `${waiting} in the book until filled or cancelled.`),
+    warnings(market, order).map((words) => h("p.note.warn", `${words}.`)),
+    resting > 0n && h("p.hint", `${waiting} in the book until filled or cancelled${end}.`),
     pairs > 0n &&
       h(
         "p.hint",
@@ -60,17 +64,31 @@ export function remarks(market, order) {
   ];
 }
 
-export function receipt(order, { executedQty, remainingQty, status, reason, fills, duplicate }) {
+/** "Bought 10 YES at 6.00, for a fee of 0.24", if there are any fills. */
+export function fillsText(order, fills) {
+  const qty = sum(fills, (fill) => BigInt(fill.qty));
+  if (!qty) return "";
   const value = sum(fills, (fill) => parse(fill.price) * BigInt(fill.qty));
   const fee = sum(fills, (fill) => parse(fill.fee));
-  const average = executedQty && cash(value / BigInt(executedQty));
-  const sentences = [
-    duplicate && "This order had already gone through",
-    executedQty &&
-      traded({ ...order, qty: executedQty }, average) + (fee ? `, for a fee of ${cash(fee)}` : ""),
+  return traded({ ...order, qty }, cash(value / qty)) + (fee ? `, for a fee of ${cash(fee)}` : "");
+}
+
+export const receipt = (order, { executedQty, remainingQty, status, reason, fills }) =>
+  sentences(
+    fillsText(order, fills),
     remainingQty &&
       `Your order for ${count(remainingQty)}${executedQty ? " more" : ""} is in the book`,
     status === "cancelled" && `The rest was cancelled: ${ending(reason)}`,
-  ];
-  return `${sentences.filter(Boolean).join(". ")}.`;
-}
+  );
+
+const named = ({ action, quantity, side }) =>
+  `order to ${action} ${count(quantity)} ${side.toUpperCase()}`;
+
+export const doubt = (sent) =>
+  `No answer came to your ${named(sent)}, so it may have gone through. Finding out…`;
+
+/** What became of an order that got no answer. It is null if it never ran. */
+export const verdict = (order) =>
+  order
+    ? `Your ${named(order)} did go through, and ${order.filled ? count(order.filled) : "none"} traded.`
+    : "Your order did not go through, and nothing was spent. You can send it again.";

@@ -2,131 +2,94 @@
 
 import { account, refreshAccount, sellable } from "../data/account.js";
 import { ignoreRefusal, Refusal } from "../data/api.js";
-import { bestPrice, mark, sidePrice } from "../data/markets.js";
-import { isUnanswered, postOnce } from "../data/once.js";
+import { anyMarket } from "../data/markets.js";
+import { isUnanswered, placeOrder, resolveDoubts, unanswered } from "../data/orders.js";
 import { me } from "../data/session.js";
 import { Source } from "../data/source.js";
-import { cash, plain, priceText } from "../money.js";
 import { signInAddress } from "../pages/sign-in.js";
+import { ask } from "../ui/dialog.js";
 import { h, live } from "../ui/dom.js";
-import { choice, decimalField, field, valuesOf } from "../ui/fields.js";
-import { actionButton, form } from "../ui/form.js";
-import { capital, count, ending, moment } from "../words.js";
-import { draft, largest, requestFor } from "./draft.js";
-import { REFUND, result, timing } from "./labels.js";
-import { costs, obstacle, receipt, remarks } from "./summary.js";
+import { ending } from "../words.js";
+import { draft, intentOf, isByAmount, requestFor } from "./draft.js";
+import { obstacle, warnings, whyShut } from "./obstacles.js";
+import { quotesSeen } from "./seen.js";
+import { costs, deal, doubt, inShort, receipt, remarks, verdict } from "./summary.js";
+import { ticketForm } from "./ticket-fields.js";
 
-const ORDERS = "/v1/orders";
-
-/** `fill` sets some of the fields, and takes the keyboard to the ticket. */
-export function ticket(book, viewpoint, signal) {
+/** `saved` is as for `ticketForm`. `fill` sets some of the fields, and takes the keyboard to them. */
+export function ticket(book, saved, signal) {
   const { market } = book;
-  const edits = new Source();
-  const [yesPrice, noPrice, means, summary] = [h("b"), h("b"), h("span"), h("div.stack")];
-  const price = decimalField("Limit price", "price");
-  const submit = h("button.button.primary.wide");
-  const setLargest = () => set({ quantity: largest(book, values()) });
+  const [summary, seen, sends] = [h("div.stack"), quotesSeen(), new Source()];
+  const { element, values, set, edits } = ticketForm(book, saved, summary, submit, signal);
+  let isStillTrue = null; // Of what the form last said, if that can change.
 
-  const element = form(
-    [
-      h(
-        "div.heading",
-        choice("Action", "action", { buy: "Buy", sell: "Sell" }),
-        choice("Order type", "type", { market: "Market", limit: "Limit" }),
-      ),
-      choice(
-        "Side",
-        "side",
-        { yes: ["YES ", yesPrice], no: ["NO ", noPrice] },
-        { look: "sides", value: viewpoint.side },
-      ),
-      h(
-        "div.pair",
-        price,
-        field("Contracts", "quantity", { inputmode: "numeric", placeholder: "0" }),
-      ),
-      me.userId && h("p.means.hint", means, actionButton("Max", setLargest, { look: "link" })),
-      summary,
-    ],
-    submit,
-    place,
-  );
-  const values = () => valuesOf(element);
-
-  async function place(asked) {
-    if (!me.userId) return void (location.hash = signInAddress());
-    const order = draft(book, asked);
-    const intent = [market.id, order.side, order.action, `${order.quantity}`, `${order.limit}`];
-    // With no fill quoted, a market order would have no bound. A retry has the bounds it first had.
-    if (order.limit === null && !order.taken && !isUnanswered(ORDERS, intent)) {
-      throw new Refusal({ message: obstacle(market, order) });
-    }
-    const placed = await postOnce(ORDERS, "clientOrderId", requestFor(market, order), intent);
-    // The book moved first. The ticket stays filled in, to be sent again at the new price.
-    if (placed.status === "cancelled" && !placed.executedQty) {
-      throw new Refusal({ message: `Nothing traded: ${ending(placed.reason)}` });
-    }
-    set({ quantity: "" });
-    refreshAccount();
-    return receipt(order, placed);
-  }
-
-  function set(fields) {
-    for (const [name, value] of Object.entries(fields)) element.elements[name].value = value;
-    onEdit();
-  }
-
-  function onEdit() {
-    const { side, action, type } = values();
-    price.hidden = type === "market";
-    submit.dataset.side = side;
-    submit.textContent = me.userId
-      ? `${capital(action)} ${side.toUpperCase()}`
-      : "Sign in to trade";
-    if (side !== viewpoint.side) viewpoint.change({ side });
-    edits.change();
-  }
-
-  // A price typed for one side means something else on the other, so it never carries over.
-  function suggestPrice() {
-    const likely = bestPrice(market, values()) ?? sidePrice(market, values().side, mark(market));
-    set({ price: likely && likely % market.tick === 0n ? plain(likely) : "" });
-  }
-
-  element.addEventListener("input", ({ target }) =>
-    target.type === "radio" ? suggestPrice() : onEdit(),
-  );
-  let pricedSide = viewpoint.side;
-  viewpoint.watch(() => {
-    if (viewpoint.side === pricedSide) return;
-    pricedSide = element.elements.side.value = viewpoint.side;
-    suggestPrice();
-  }, signal);
-  suggestPrice();
-
-  const sources = [edits, market, book, account];
-  for (const [side, label] of [
-    ["yes", yesPrice],
-    ["no", noPrice],
-  ]) {
-    live(label, sources, signal, () => priceText(bestPrice(market, { ...values(), side }), market));
-  }
-  live(means, sources, signal, () => {
-    const { side, action } = values();
-    if (action === "buy") return `${cash(account.available)} available`;
-    return `${count(sellable(market.id, side))} ${side.toUpperCase()} to sell`;
-  });
-  live(summary, sources, signal, () => {
+  function drafted() {
     try {
-      const order = draft(book, values());
-      return [costs(order, order), remarks(market, order)];
+      return draft(book, values());
     } catch (error) {
-      return ignoreRefusal(error) ?? costs(values());
+      return ignoreRefusal(error);
     }
+  }
+
+  async function submit(asked) {
+    if (!me.userId) return void (location.hash = signInAddress());
+    isStillTrue = null;
+    if (account.available === null) await refreshAccount();
+    const order = draft(book, asked);
+    if (isUnanswered(market.id, intentOf(order)))
+      throw new Refusal({ message: "Wait until it is known whether that order went through" });
+    if (account.available === null) throw account.error ?? new Refusal({ code: "UNAVAILABLE" });
+    const message = obstacle(market, order);
+    if (message) {
+      isStillTrue = () => drafted() && obstacle(market, drafted()) === message;
+      throw new Refusal({ message });
+    }
+    const better = seen.betterThan(order);
+    return better ? askAgain(market, better, order, send) : send(order);
+  }
+
+  async function send(order) {
+    const placed = await placeOrder(requestFor(market, order), intentOf(order));
+    refreshAccount();
+    sends.change();
+    if (!placed) return requestAnimationFrame(() => summary.scrollIntoView({ block: "nearest" }));
+    // The book moved first. The ticket stays filled in, to be sent again at the new price.
+    if (placed.status === "cancelled" && !placed.executedQty)
+      throw new Refusal({ message: `Nothing traded: ${ending(placed.reason)}` });
+    empty(intentOf(order));
+    element.say(receipt(order, placed));
+    isStillTrue = placed.remainingQty ? staysAsPlaced(placed) : null;
+  }
+
+  /** The person may have typed another order meanwhile, which is left alone. */
+  function empty(intent) {
+    if (drafted() && intentOf(drafted()) === intent) set({ amount: "", quantity: "" });
+  }
+  function onKnown(intent, order) {
+    const hasRun = order?.filled || order?.status === "open";
+    if (hasRun) empty(intent);
+    isStillTrue = null;
+    element.say(verdict(order), hasRun ? "good" : "warn");
+    sends.change();
+  }
+  if (me.userId) resolveDoubts(market.id, onKnown, signal);
+
+  edits.watch(() => seen.show(drafted()), signal);
+  live(summary, [edits, anyMarket, book, account, sends], signal, () => {
+    if (isStillTrue && !isStillTrue()) element.say((isStillTrue = null));
+    const order = drafted();
+    seen.show(order);
+    return [
+      (values().type === "simple" ? inShort : costs)(values(), order),
+      order && remarks(market, order),
+      book.isStale && h("p.note.warn", "These prices may be out of date."),
+      unanswered(market.id).map((sent) => h("p.note.warn", { role: "status" }, doubt(sent))),
+    ];
   });
 
-  const notice = live(h("div"), [market], signal, () => {
+  const notice = live(h("div.shut"), [market], signal, () => {
     const words = whyShut(market);
+    if (element.hidden && !words) element.say();
     element.hidden = Boolean(words);
     return words && [h("h2", words[0]), h("p.muted", words[1])];
   });
@@ -134,30 +97,37 @@ export function ticket(book, viewpoint, signal) {
   function fill(fields) {
     set(fields);
     element.scrollIntoView({ block: "nearest" });
-    element.elements.quantity.focus({ preventScroll: true });
+    element.elements[isByAmount(values()) ? "amount" : "quantity"].focus({ preventScroll: true });
   }
-  return { node: h("section.card.ticket", { "aria-label": "Ticket" }, notice, element), fill };
+  return { content: [notice, element], fill, edits };
 }
 
-function whyShut(market) {
-  switch (market.status) {
-    case "scheduled":
-      return ["Not open yet", `Trading starts ${moment(market.opensAt)}.`];
-    case "paused":
-      return ["Trading is paused", "Open orders stay in the book, and can be cancelled."];
-    case "closed":
-      if (market.pending) return ["Trading has closed", `${timing(market)}.`];
-      return ["Trading has closed", "Holders are paid when the operator settles the market."];
-    case "settled": {
-      if (market.refunded) return ["Refunded", REFUND];
-      const paid = `Each YES paid ${cash(market.yesValue)} and each NO paid ${cash(market.payout - market.yesValue)}.`;
-      return [`Settled: ${result(market)}`, paid];
-    }
-  }
-  if (me.suspended)
-    return ["Your account is suspended", "You cannot trade until an operator restores it."];
-  return (
-    me.operator &&
-    !me.userId && ["The operator's key has no account", "Sign in as a user to trade."]
-  );
+/** The reply can come before the stream has told of the order. */
+function staysAsPlaced({ orderId, remainingQty }) {
+  let wasSeen = account.orders.has(orderId);
+  return () => {
+    const order = account.orders.get(orderId);
+    wasSeen ||= Boolean(order);
+    return !wasSeen || order?.quantity - order?.filled === remainingQty;
+  };
 }
+
+/** The order stays as the dialog shows it, and is bounded by that whatever the book does next. */
+function askAgain(market, before, order, send) {
+  const content = [
+    // The focus starts here, so that a second press of Enter does not agree unread.
+    h("p", { tabindex: -1, autofocus: true }, "It changed just before you pressed the button."),
+    h("p.muted", "Before: ", before.taken ? deal(before) : "no offers"),
+    h("p.deal", "Now: ", deal(order)),
+    warnings(market, order).map((words) => h("p.note.warn", `${words}.`)),
+  ];
+  ask("The price has moved", content, "Accept the new price", () => send(order));
+}
+
+/** The fields that sell all that is held of a side. */
+export const sellingAll = (market, side) => ({
+  action: "sell",
+  type: "simple",
+  side,
+  quantity: sellable(market.id, side) || "",
+});

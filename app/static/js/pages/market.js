@@ -1,46 +1,50 @@
-import { account, sellable } from "../data/account.js";
+import { account } from "../data/account.js";
 import { followBook } from "../data/book.js";
-import { chance, followMarket, loadMarket, mark } from "../data/markets.js";
+import { questionPath, readMarket } from "../data/events.js";
+import { chance, mark } from "../data/markets.js";
 import { me } from "../data/session.js";
 import { Source } from "../data/source.js";
 import { followTape } from "../data/tape.js";
+import { header, resultCard, rulesCard } from "../market/about.js";
 import { chart } from "../market/chart.js";
-import { heldSides, openOrdersCard, positionColumns } from "../market/holdings.js";
-import { fullTitle, statusBadge, timing } from "../market/labels.js";
+import { editsCard } from "../market/edits.js";
+import { openOrdersCard, positionsCard } from "../market/holdings.js";
+import { timing } from "../market/labels.js";
 import { ladder } from "../market/ladder.js";
-import { ticket } from "../market/ticket.js";
+import { sellingAll, ticket } from "../market/ticket.js";
 import { recentTrades } from "../market/trades.js";
-import { cash, plain, RATE_PLACES } from "../money.js";
+import { editable } from "../money.js";
+import { commentsCard } from "../people/comments.js";
 import { h, live } from "../ui/dom.js";
-import { actionButton } from "../ui/form.js";
-import { figures } from "../ui/parts.js";
-import { buttons, table } from "../ui/table.js";
-import { count, moment } from "../words.js";
+import { kept } from "../ui/place.js";
 
 export async function marketPage({ id, query, signal }) {
-  const market = await loadMarket(id);
-  followMarket(market, signal);
+  const saved = kept("ticket", {
+    values: { side: query.side === "no" ? "no" : "yes" },
+    asked: query,
+  });
+  const read = await readMarket(id, signal);
+  const market = read.value;
   const [book, tape] = [followBook(market, signal), followTape(market, signal)];
-  const viewpoint = new Source({ side: query.side === "no" ? "no" : "yes" });
-  const { node: ticketCard, fill } = ticket(book, viewpoint, signal);
-  const { canvas, ranges } = chart(market, tape, signal);
+  await book.first;
+  if (signal.aborted) return;
 
-  const exit = (side) =>
-    fill({ action: "sell", type: "market", side, quantity: sellable(market.id, side) || "" });
-  const takeLevel = ({ action, price }) => fill({ action, type: "limit", price: plain(price) });
-  if (query.action === "sell") requestAnimationFrame(() => exit(viewpoint.side));
+  const { content, fill, edits } = ticket(book, saved, signal);
+  const { canvas, ranges } = chart([market], signal);
+  const viewpoint = viewpointOf(saved, edits, signal);
+  const sell = (_, side) => fill(sellingAll(market, side));
+  const takeLevel = ({ price, ...order }) =>
+    fill({ ...order, type: "limit", price: editable(price) });
+  if (me.userId)
+    whenAccountIsKnown(signal, () => {
+      if (saved.asked.action === "sell") sell(market, saved.values.side);
+      else if (saved.asked.side) fill({});
+      saved.asked = {};
+    });
 
   return h(
     "div.market",
-    live(h("header"), [market], signal, () => [
-      h("h1", fullTitle(market)),
-      h(
-        "p.meta",
-        statusBadge(market),
-        h("span", timing(market)),
-        h("span", `${count(market.volume)} traded`),
-      ),
-    ]),
+    header(read, signal),
     h(
       "section.card",
       { "aria-label": "Price" },
@@ -53,55 +57,45 @@ export async function marketPage({ id, query, signal }) {
     ),
     h(
       "aside.stack",
-      ticketCard,
-      me.userId && [positionCard(market, exit, signal), openOrdersCard(market.id, signal)],
+      h("section.card.ticket", { "aria-label": "Ticket" }, content),
+      me.userId && [positionsCard([market], sell, signal), openOrdersCard(market.id, signal)],
     ),
-    h("div.halves", ladder(book, viewpoint, takeLevel, signal), recentTrades(market, tape, signal)),
-    live(h("section.card.stack", { "aria-label": "Rules" }), [market], signal, () => rules(market)),
+    h(
+      "div.stack",
+      resultCard(market, signal),
+      rulesCard(market, signal),
+      editsCard(market, signal),
+      h(
+        "div.halves",
+        ladder(book, viewpoint, takeLevel, signal),
+        recentTrades(market, tape, viewpoint, signal),
+      ),
+      commentsCard(questionPath(market), signal),
+    ),
   );
+}
+
+/** The book turns to the side that is picked in the ticket, but never the other way round. */
+function viewpointOf(saved, edits, signal) {
+  let { side } = saved.values;
+  const viewpoint = new Source({ side });
+  edits.watch(() => {
+    if (saved.values.side !== side) viewpoint.change({ side: (side = saved.values.side) });
+  }, signal);
+  return viewpoint;
+}
+
+/** It runs once, and not before the page is on screen. */
+function whenAccountIsKnown(signal, work) {
+  const attempt = () =>
+    account.available === null
+      ? account.addEventListener("change", attempt, { once: true, signal })
+      : requestAnimationFrame(work);
+  attempt();
 }
 
 function headline(market) {
   if (market.status === "settled") return h("b.result", timing(market));
   if (mark(market) === null) return h("b.result", "No price yet");
   return [h("b.chance", chance(market)), h("span.muted", " chance")];
-}
-
-function positionCard(market, exit, signal) {
-  const sellButtons = (position) =>
-    heldSides(position)
-      .filter((side) => market.status === "open" && sellable(market.id, side))
-      .map((side) =>
-        actionButton("Sell", () => exit(side), { label: `Sell your ${side.toUpperCase()}` }),
-      );
-  const card = h("section.card", { "aria-label": "Your position" });
-  return live(card, [account, market], signal, () => {
-    const position = account.positions.get(market.id);
-    card.hidden = !position || !heldSides(position).length;
-    return (
-      !card.hidden && [
-        h("h2", "Your position"),
-        table([...positionColumns, buttons(sellButtons)], [position], {}),
-      ]
-    );
-  });
-}
-
-function rules(market) {
-  const rate = Number(market.feeRate) / 10 ** RATE_PLACES;
-  return [
-    h("h2", "Rules"),
-    market.description && h("p.prose", market.description),
-    market.resolutionSource && h("p.prose", h("b", "Decided by: "), market.resolutionSource),
-    market.note && h("p.prose", h("b", "On the result: "), market.note),
-    figures("facts", [
-      ["A winning contract pays", cash(market.payout)],
-      ["Price step", cash(market.tick)],
-      ["Taker's fee", rate ? `${rate} × price × (1 − chance)` : "None"],
-      ["Open interest", count(market.openInterest)],
-      market.opensAt && ["Opens", moment(market.opensAt)],
-      market.closesAt && ["Closes", moment(market.closesAt)],
-      market.settledAt && ["Settled", moment(market.settledAt)],
-    ]),
-  ];
 }
