@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from oddsmith.client.errors import ClientClosed
 from oddsmith.client.modes import Work
 
 T = TypeVar("T")
@@ -72,7 +73,7 @@ class OnOwnThread(Background):
         with self._life:
             if self._is_closed:
                 work.close()
-                raise RuntimeError("the connection has been closed")
+                raise ClientClosed
             if self._loop is None:
                 self._loop = _LoopWithoutPool()
                 self._thread.start()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from copy import copy
+from functools import partial
 from typing import Any, ClassVar, Self, TypeVar
 
 from oddsmith.client.drivers import Driver
@@ -9,6 +10,7 @@ from oddsmith.client.errors import OddsmithError
 from oddsmith.client.http import Http
 from oddsmith.client.models import Page
 from oddsmith.client.modes import Pages, call
+from oddsmith.client.overtaking import UnderWay, follow_up
 from oddsmith.client.paging import Pager
 from oddsmith.client.request import Request
 from oddsmith.client.retries import Delivery, Try
@@ -35,6 +37,7 @@ class BaseClient:
         """
         http = Http(self._driver_type, url, key, timeout_s)
         self._transport = Transport(http, websocket, timeout_s)
+        self._under_way = UnderWay()
         self.user_id = user_id
         self.retry_for_s = retry_for_s
 
@@ -63,9 +66,22 @@ class BaseClient:
         return result
 
     async def _deliver(self, try_once: Try, requests: list[Request[T]]) -> list[T | OddsmithError]:
+        self._transport.driver.check_caller()
         named = [request.acting_for(self.user_id) for request in requests]
-        delivery = Delivery(named, try_once, self._send, self._transport.driver.sleep)
-        return await delivery.run(self.retry_for_s)
+        overtaken = list(map(self._under_way.overtake, named))
+        results = await self._run(try_once, named)
+        for index, orders in enumerate(overtaken):
+            if orders:
+                send_batch = partial(self._run, self._transport.send_batch)
+                results[index] = await follow_up(
+                    named[index], results[index], orders, send_batch, self._transport.driver.sleep
+                )
+        return results
+
+    async def _run(self, try_once: Try, requests: list[Request[T]]) -> list[T | OddsmithError]:
+        delivery = Delivery(requests, try_once, self._send, self._transport.driver.sleep)
+        with self._under_way.holding(delivery):
+            return await delivery.run(self.retry_for_s)
 
     def _list(
         self, path: str, shape: type[T], is_for_user: bool = False, **filters: object

@@ -14,6 +14,9 @@ class Driver(Protocol):
 
     def __init__(self, **http_options: Any) -> None: ...
 
+    def check_caller(self) -> None:
+        """Raise if a call cannot be made from here."""
+
     async def request(self, method: str, path: str, **options: Any) -> httpx.Response: ...
 
     async def sleep(self, seconds: float) -> None: ...
@@ -28,6 +31,9 @@ class BlockingDriver(Driver):
 
     def __init__(self, **http_options: Any) -> None:
         self._http = httpx.Client(**http_options)
+
+    def check_caller(self) -> None:
+        pass  # Any thread may call.
 
     async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         return self._http.request(method, path, **options)
@@ -47,6 +53,14 @@ class AsyncioDriver(Driver):
 
     def __init__(self, **http_options: Any) -> None:
         self._http = httpx.AsyncClient(**http_options)
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    def check_caller(self) -> None:
+        # On another loop's connection, an order is sent and then its answer cannot be read.
+        loop = asyncio.get_running_loop()
+        self._loop = self._loop or loop
+        if loop is not self._loop:
+            raise RuntimeError("this AsyncClient belongs to another event loop: make one for each")
 
     async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         return await self._http.request(method, path, **options)

@@ -56,6 +56,15 @@ class UnexpectedReply(OddsmithError, code="UNEXPECTED_REPLY"):
     """What answered does not speak Oddsmith's protocol."""
 
 
+class ClientClosed(OddsmithError, RuntimeError):
+    """The client was closed before the request left."""
+
+    code = "CLIENT_CLOSED"
+
+    def __init__(self, message: str = "the client has been closed") -> None:
+        super().__init__(message)
+
+
 class Unavailable(Temporary, code="UNAVAILABLE"): ...
 
 

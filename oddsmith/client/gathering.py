@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from copy import copy
 from typing import NamedTuple
 
-from oddsmith.client.errors import Unavailable
+from oddsmith.client.errors import ClientClosed, NoAnswer, Unavailable
 from oddsmith.client.wire import Answer
 
 MAX_MESSAGES = 500
@@ -33,8 +33,20 @@ class Gatherer:
         self._post, self._timeout_s = post, timeout_s
         self._waiting: deque[_Waiting] = deque()
         self._senders: set[asyncio.Task[None]] = set()
+        self._is_closed = False
+
+    async def close(self) -> None:
+        self._is_closed = True
+        while self._waiting:
+            _fail([self._waiting.popleft()], ClientClosed())
+        for sender in self._senders:
+            sender.cancel()
+        if self._senders:
+            await asyncio.wait(self._senders)
 
     async def ask(self, message: bytes) -> Answer:
+        if self._is_closed:
+            raise ClientClosed
         answer: asyncio.Future[Answer] = asyncio.get_running_loop().create_future()
         self._waiting.append(_Waiting(message, answer, time.monotonic()))
         if len(self._waiting) % MAX_MESSAGES == 1:  # The first of a request.
@@ -50,26 +62,23 @@ class Gatherer:
 
     def _replace_sender(self, sender: asyncio.Task[None]) -> None:
         self._senders.remove(sender)
-        if not sender.cancelled():
-            self._start_sender()
+        while self._waiting and self._waiting[0].answer.cancelled():
+            self._waiting.popleft()  # So that no task starts for them as the loop shuts down.
+        self._start_sender()
 
     async def _send(self) -> None:
         taken = self._take()
         try:
             answers = await self._post([waiting.message for waiting in taken]) if taken else []
         except Exception as error:
-            for waiting in taken:
-                if not waiting.answer.done():
-                    own = copy(error)  # One exception raised in many tasks mixes their tracebacks.
-                    own.__cause__ = error.__cause__
-                    waiting.answer.set_exception(own)
+            _fail(taken, error)
+        except asyncio.CancelledError:
+            _fail(taken, NoAnswer("the request was abandoned before its answer came"))
+            raise
         else:
             for waiting, answer in zip(taken, answers, strict=True):
                 if not waiting.answer.done():
                     waiting.answer.set_result(answer)
-        finally:
-            for waiting in taken:  # If the sender itself was cancelled, nobody is left waiting.
-                waiting.answer.cancel()
 
     def _take(self) -> list[_Waiting]:
         taken: list[_Waiting] = []
@@ -84,3 +93,11 @@ class Gatherer:
             taken.append(waiting)
             size += len(waiting.message)
         return taken
+
+
+def _fail(callers: Sequence[_Waiting], error: Exception) -> None:
+    for waiting in callers:
+        if not waiting.answer.done():
+            own = copy(error)  # One exception raised in many tasks mixes their tracebacks.
+            own.__cause__ = error.__cause__
+            waiting.answer.set_exception(own)

@@ -41,6 +41,11 @@ class Http:
         except httpx.InvalidURL as error:
             raise ValueError(f"the URL {url!r} cannot be used: {error}") from None
         self.url, self.key = url, key
+        self._is_closed = False
+
+    async def close(self) -> None:
+        self._is_closed = True
+        await self.driver.close()
 
     async def post_batch(self, messages: Sequence[bytes]) -> list[wire.Answer]:
         content = await self._call("POST", "/v1/batch", b"[%b]" % b",".join(messages))
@@ -71,6 +76,10 @@ class Http:
             raise errors.Unavailable(f"cannot reach {self.url}: {error}") from error
         except httpx.RequestError as error:
             raise NoAnswer(f"no answer came from {self.url}: {error}") from error
+        except RuntimeError:  # How httpx declines to send once it is closed.
+            if self._is_closed:
+                raise errors.ClientClosed from None
+            raise
         if not response.is_success:
             raise self._error(response)
         return response.content

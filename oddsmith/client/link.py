@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -10,7 +11,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from oddsmith.client.background import Background
-from oddsmith.client.errors import NoAnswer, OddsmithError, Unavailable
+from oddsmith.client.errors import ClientClosed, NoAnswer, OddsmithError, Unavailable
 from oddsmith.client.http import is_loopback
 from oddsmith.client.wire import Answer
 
@@ -19,12 +20,16 @@ OPEN_WAIT_S = 5.0
 CLOSE_WAIT_S = 1.0
 PING_S = 5.0
 
+# At DEBUG, websockets logs each message, and the first holds the key.
+_socket_log = logging.getLogger("oddsmith.client.socket")
+_socket_log.setLevel(logging.INFO)
+
 
 def open_socket(url: str, ping_s: float | None = None) -> connect:
     return connect(
         url, proxy=None if is_loopback(url) else True, compression=None, max_size=None,
         open_timeout=OPEN_WAIT_S, close_timeout=CLOSE_WAIT_S, ping_interval=ping_s,
-        ping_timeout=ping_s and 2 * ping_s,
+        ping_timeout=ping_s and 2 * ping_s, logger=_socket_log,
     )  # fmt: skip
 
 
@@ -63,7 +68,7 @@ class Link:
 
     def _usable(self) -> "_Connection | None":
         if self._is_closed:
-            raise RuntimeError("the client has been closed")
+            raise ClientClosed
         return self._connection if self._connection and self._connection.is_open else None
 
     async def _connect(self) -> "_Connection":

@@ -37,14 +37,18 @@ class MissedFills:
             return None
         return max(self._retry_at - time.monotonic(), 0)
 
+    def begin_at(self, update: AnyUpdate) -> None:
+        """Called as each update arrives, since the first snapshot may be dropped unread."""
+        if self.given_up_to is None and isinstance(update, UserUpdate) and update.snapshot:
+            self.given_up_to = int(update.last_trade_id or 0)
+
     def look_ahead(self, update: AnyUpdate) -> None:
         """Note what must come before this update. Seeing it twice is harmless."""
         if isinstance(update, UserUpdate) and update.snapshot:
             with self._lock:
                 self._latest, self._owed_up_to = update, int(update.last_trade_id or 0)
                 # An id beyond the exchange's latest is another exchange's, or one that it lost.
-                if self.given_up_to is None or self.given_up_to > self._owed_up_to:
-                    self.given_up_to = self._owed_up_to
+                self.given_up_to = min(self.given_up_to or 0, self._owed_up_to)
 
     def pass_on(self, update: AnyUpdate) -> AnyUpdate:
         """The update as its reader should get it."""

@@ -37,77 +37,98 @@ class Delivery:
         send: Send,
         sleep: Callable[[float], Awaitable[None]],
     ) -> None:
-        self._requests, self._try_once, self._send, self._sleep = requests, try_once, send, sleep
-        self._results: list[Any] = [None] * len(requests)
-        self._doubted: set[int] = set()  # Writes of which some try may have run.
-        self._quiet_at = 0.0  # No try that went unanswered can start after this.
+        self.requests, self._try_once, self._send, self._sleep = requests, try_once, send, sleep
+        self.results: list[Any] = [None] * len(requests)
+        self.doubted: set[int] = set()  # Writes of which some try may have run.
+        self.quiet_at = 0.0  # No try that went unanswered can start after this.
+        self.withdrawn: set[int] = set()  # Orders that another call has since set out to cancel.
         self._has_answers = False
+        self._is_trying = True
+
+    def could_still_start(self, index: int) -> bool:
+        """Whether this request, which is withdrawn, might yet take effect."""
+        if self._is_trying:
+            return True
+        is_answered = not isinstance(self.results[index], OddsmithError | None)
+        return not is_answered and index in self.doubted and time.monotonic() < self.quiet_at
 
     async def run(self, retry_for_s: float) -> list[Any]:
         """A reply or an error for each request. A failure of them all as a whole is raised."""
         give_up_at = time.monotonic() + retry_for_s
-        pending, failures = list(range(len(self._requests))), 0
+        pending, failures = list(range(len(self.requests))), 0
         while pending := await self._try(pending):
-            asked_s = max(self._results[index].retry_after_s for index in pending)
+            asked_s = max(self.results[index].retry_after_s for index in pending)
             wait_s = max(asked_s, pause_s(failures))
             if time.monotonic() + wait_s >= give_up_at:
                 break
-            log.info("Trying again in %.2f s: %s", wait_s, self._results[pending[0]])
+            log.info("Trying again in %.2f s: %s", wait_s, self.results[pending[0]])
             await self._sleep(wait_s)
             failures += 1
-        left_s = self._quiet_at - time.monotonic()
+        left_s = self.quiet_at - time.monotonic()
         if (
             left_s > 0
             and self._has_answers
-            and any(r.repeat is Repeat.AGAIN for r in self._requests)
+            and any(r.repeat is Repeat.AGAIN for r in self.requests)
         ):
             # Or a lost try could arrive late, and undo whatever the caller does next.
             await self._sleep(left_s)
-        results = [await self._verdict(index) for index in range(len(self._requests))]
+        results = [await self._verdict(index) for index in range(len(self.requests))]
         if not self._has_answers and all(isinstance(found, OddsmithError) for found in results):
             raise next((found for found in results if type(found) is OutcomeUnknown), results[0])
         return results
 
     async def _try(self, pending: list[int]) -> list[int]:
         """Send these once. Returns those that are worth sending again."""
-        requests = [self._requests[index] for index in pending]
-        is_early = time.monotonic() < self._quiet_at
+        self._is_trying = True  # Before `withdrawn` is read, so no thread's cancel slips between.
+        try:
+            pending = [i for i in pending if self.results[i] is None or i not in self.withdrawn]
+            return await self._try_and_judge(pending) if pending else []
+        except BaseException:  # Such as a cancelled task, whose try goes on without it.
+            self.doubted.update(pending)
+            self.quiet_at = time.monotonic() + NoAnswer.STARTS_WITHIN_S
+            raise
+        finally:
+            self._is_trying = False
+
+    async def _try_and_judge(self, pending: list[int]) -> list[int]:
+        requests = [self.requests[index] for index in pending]
+        is_early = time.monotonic() < self.quiet_at
         try:
             answers = await self._try_once(requests)
             self._has_answers = True
         except OddsmithError as error:
             answers = [error] * len(pending)
             if isinstance(error, NoAnswer):
-                self._quiet_at = time.monotonic() + NoAnswer.STARTS_WITHIN_S
+                self.quiet_at = time.monotonic() + NoAnswer.STARTS_WITHIN_S
         for index, request, answer in zip(pending, requests, answers, strict=True):
             if isinstance(answer, OutcomeUnknown) and request.repeat is not Repeat.READ:
-                self._doubted.add(index)
-            elif is_early and index in self._doubted and _could_change(answer):
+                self.doubted.add(index)
+            elif is_early and index in self.doubted and _could_change(answer):
                 # The lost try may still arrive and fare better. Ask again when it no longer can.
-                left_s = self._quiet_at - time.monotonic()
+                left_s = self.quiet_at - time.monotonic()
                 answer = OutcomeUnknown(answer.message, retry_after_s=left_s)
-            self._results[index] = answer
+            self.results[index] = answer
         if any(isinstance(found, OutcomeUnknown) for found in answers) and not _can_repeat(
             requests
         ):
             return []
-        again = [i for i in pending if isinstance(self._results[i], Temporary | OutcomeUnknown)]
-        done = set(range(len(self._requests))).difference(again)
+        again = [i for i in pending if isinstance(self.results[i], Temporary | OutcomeUnknown)]
+        done = set(range(len(self.requests))).difference(again)
         return [index for index in again if not self._is_overtaken(index, done)]
 
     def _is_overtaken(self, index: int, done: set[int]) -> bool:
         """Whether a later message, which has run, was meant to end or change this one's order."""
-        name = self._requests[index].fields.get("client_order_id")
-        return self._requests[index].target == "CREATE_ORDER" and any(
+        name = self.requests[index].fields.get("client_order_id")
+        return self.requests[index].target == "CREATE_ORDER" and any(
             later.target in _CANCEL_MANY or later.fields.get("client_order_id") == name
-            for later in (self._requests[other] for other in done if other > index)
+            for later in (self.requests[other] for other in done if other > index)
         )
 
     async def _verdict(self, index: int) -> Any:
-        request, result = self._requests[index], self._results[index]
+        request, result = self.requests[index], self.results[index]
         if isinstance(result, OutcomeUnknown) and request.repeat is Repeat.READ:
             return errors.Unavailable(result.message.partition(": it may have run")[0])
-        if index not in self._doubted or not isinstance(result, OddsmithError):
+        if index not in self.doubted or not isinstance(result, OddsmithError):
             return result
         if isinstance(result, Refused) and not isinstance(result, _AT_THE_DOOR):
             if request.recover:

@@ -49,7 +49,7 @@ class Sequencer:
 
     def lose_all(self, reason: str) -> None:
         # One with no snapshot keeps its place, to tell afterwards whether anything was missed.
-        self._seqs = {name: seq for name, seq in self._seqs.items() if _has_no_snapshot(name)}
+        self._seqs = {name: seq for name, seq in self._seqs.items() if has_no_snapshot(name)}
         self.wanted.update(self._names)
         for name in self._names:
             self._on_update(Stale(name, reason))
@@ -57,7 +57,7 @@ class Sequencer:
     def _expect(self, name: str, seq: int | None) -> bool:
         """Whether the stream can go on from `seq`."""
         held = self._seqs.get(name)
-        if _has_no_snapshot(name):
+        if has_no_snapshot(name):
             if seq is not None:
                 self._seqs[name] = seq
                 if held not in (None, seq):
@@ -71,5 +71,5 @@ class Sequencer:
         return name in self._seqs
 
 
-def _has_no_snapshot(name: str) -> bool:
+def has_no_snapshot(name: str) -> bool:
     return name == "markets" or name.startswith("trade@")

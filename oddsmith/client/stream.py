@@ -10,7 +10,8 @@ from oddsmith.client.feed import Feed, Subscription
 from oddsmith.client.listener import AwaitingListener, BlockingListener, Listener
 from oddsmith.client.missed_fills import MissedFills
 from oddsmith.client.modes import call
-from oddsmith.client.updates import AnyUpdate
+from oddsmith.client.sequence import has_no_snapshot
+from oddsmith.client.updates import AnyUpdate, Stale
 
 MAX_UNREAD = 100_000
 
@@ -21,6 +22,7 @@ class BaseStream(Listener):
     def __init__(self, subscription: Subscription, fills: MissedFills) -> None:
         self._unread: deque[AnyUpdate] = deque()
         self._fills = fills
+        self._unopened = {name for name in subscription.names if not has_no_snapshot(name)}
         self._feed = Feed(subscription, self._keep)
 
     @property
@@ -50,7 +52,14 @@ class BaseStream(Listener):
             if not has_update and (self._feed.has_ended or time.monotonic() >= give_up_at):
                 return None
 
+    def _is_ready(self) -> bool:
+        """Not before the snapshots, which would swallow the fills of whatever is done meanwhile."""
+        return not self._unopened
+
     def _keep(self, update: AnyUpdate) -> None:
+        if not isinstance(update, Stale):
+            self._unopened.discard(update.stream)
+        self._fills.begin_at(update)
         if len(self._unread) < MAX_UNREAD:
             self._unread.append(update)
         else:

@@ -36,7 +36,9 @@ class Transport:
             if self._link:
                 await self._link.close()
         finally:
-            await self.driver.close()
+            await self._cancels.close()
+            await self._others.close()
+            await self._http.close()
 
     async def send_alone(self, requests: Sequence[Request[Any]]) -> list[Any]:
         (request,) = requests

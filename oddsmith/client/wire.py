@@ -1,5 +1,6 @@
 """Requests and replies as JSON, which is the same over HTTP and over a WebSocket."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -29,7 +30,7 @@ def message_of(request: Request[Any]) -> bytes:
 def data_of(request: Request[Any]) -> dict[str, Any]:
     """Only the names of fields are respelt. The keys within one may be market ids."""
     return {
-        name if name in request.verbatim else _camel(name): value
+        name if name in request.verbatim else _camel(name): _never_null(value)
         for name, value in request.fields.items()
         if value is not None
     }
@@ -37,6 +38,11 @@ def data_of(request: Request[Any]) -> dict[str, Any]:
 
 def decode(content: bytes | msgspec.Raw, shape: Any) -> Any:
     return msgspec.json.decode(content, type=shape, strict=False)  # Depth has sizes as strings.
+
+
+def _never_null(value: object) -> object:
+    """As a null, a NaN would count as no limit at all. As text, the exchange refuses it."""
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
 @cache

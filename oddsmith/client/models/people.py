@@ -53,6 +53,7 @@ class Identity(Model, frozen=True):
     read_only: bool
     suspended: bool
     name: str = ""
+    key_id: str | None = None  # The operator's key has none.
 
 
 class Key(Model, frozen=True):

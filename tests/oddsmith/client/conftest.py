@@ -60,3 +60,15 @@ def sockets(exchange, proxy):
     with FaultySocketProxy(exchange) as running:
         proxy.stream_url = running.url
         yield running
+
+
+@pytest.fixture
+def with_client(proxy, alice):
+    def run(scenario, **options):
+        async def main():
+            async with AsyncClient(proxy.url, alice.key, **options) as client, asyncio.timeout(30):
+                return await scenario(client)
+
+        return asyncio.run(main())
+
+    return run

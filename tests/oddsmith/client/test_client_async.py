@@ -6,22 +6,9 @@ import threading
 
 import pytest
 
-from oddsmith import AsyncClient
 from oddsmith.client import errors, gathering, updates
 from tests.harness import ROOT
 from tests.oddsmith.faulty_proxy import is_unavailable_for, passes, runs_and_hangs_up
-
-
-@pytest.fixture
-def with_client(proxy, alice):
-    def run(scenario, **options):
-        async def main():
-            async with AsyncClient(proxy.url, alice.key, **options) as client, asyncio.timeout(30):
-                return await scenario(client)
-
-        return asyncio.run(main())
-
-    return run
 
 
 def sizes(proxy):

@@ -3,6 +3,7 @@ from functools import partial
 import pytest
 
 from oddsmith.client import missed_fills, updates
+from oddsmith.local.scratch import wait_for
 from tests.oddsmith.faulty_proxy import is_unavailable
 
 
@@ -68,3 +69,23 @@ def test_while_fills_cannot_be_fetched_later_ones_wait_and_the_rest_goes_on(ann,
         assert (changed.orders[0].filled, changed.fills) == (2, [])
         proxy.faults = []
         assert ids(stream.get(30)) == [missed, later]
+
+
+def test_fills_are_kept_when_even_the_first_snapshot_is_dropped_unread(
+    sockets, proxy, new_trader, market, fill, monkeypatch
+):
+    monkeypatch.setattr("oddsmith.client.stream.MAX_UNREAD", 3)
+    ann = new_trader(proxy.url)
+    ann.buy(market, "yes", 1, 100)
+    with ann.stream("user") as stream:
+        made = [fill() for _ in range(3)]
+        wait_for(lambda: len(sockets.seen) == 3, "it to subscribe again")
+        assert ids(read_until(stream, lambda update: True)[0]) == made
+
+
+def test_a_fill_just_after_opening_is_not_swallowed_by_the_first_snapshot(ann, sockets, fill):
+    sockets.loses = [None]  # A snapshot has no type.
+    with ann.stream("user") as stream:
+        assert stream.last_trade_id is not None
+        made = fill()
+        assert ids(read_until(stream, ids)[-1]) == [made]

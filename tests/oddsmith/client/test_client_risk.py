@@ -66,3 +66,8 @@ def test_an_operator_pauses_the_exchange_and_resumes_it(operator, market):
     assert status.paused
     assert found.paused_with_exchange
     assert not operator.exchange_status().paused
+
+
+def test_a_limit_that_is_not_a_number_is_refused_and_not_left_out(new_trader, market):
+    with pytest.raises(errors.Invalid):
+        new_trader().buy(market, "yes", 1, 1, max_cost=float("nan"))
