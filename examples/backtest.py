@@ -1,6 +1,6 @@
 """Runs the strategy of market_maker.py over the recorded past of some markets.
 
-ODDSMITH_URL=http://127.0.0.1:8000 python examples/backtest.py rain 0.3 --from 2030-01-01T00:00Z
+ODDSMITH_URL=http://127.0.0.1:8000 python examples/backtest.py rain 0.3 --from 2026-01-01T00:00Z
 
 The bot was not there, so its fills are a guess. The guess is:
 
@@ -16,6 +16,7 @@ What it holds at the end is valued at the price at which the last book would tak
 
 import argparse
 import os
+import sys
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -23,7 +24,7 @@ from decimal import Decimal
 from market_maker import quotes, read_chances
 
 from oddsmith import Client
-from oddsmith.client import Book
+from oddsmith.client import Book, errors
 from oddsmith.client.models import Market
 from oddsmith.client.updates import AnyUpdate, DepthUpdate, TradeUpdate
 
@@ -108,4 +109,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except errors.OddsmithError as error:
+        sys.exit(str(error))

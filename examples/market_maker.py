@@ -65,6 +65,7 @@ class Bot:
     client: AsyncClient
     chances: dict[str, float]  # By market.
     group: str
+    is_connected: bool = False  # Only then would the exchange pull its quotes if it died.
 
     async def run(self, contracts_limit: int, window_s: float) -> None:
         await self.client.create_order_group(self.group, contracts_limit, window_s)
@@ -82,7 +83,10 @@ class Bot:
             async for update in stream:
                 if isinstance(update, updates.StatusUpdate):
                     news[update.market].set()
+                elif isinstance(update, updates.Stale) and update.stream == "user":
+                    self.is_connected = False
                 elif isinstance(update, updates.UserUpdate):
+                    self.is_connected |= update.snapshot
                     for name in news.keys() & {fill.market for fill in update.fills}:
                         news[name].set()
                     if any(group.tripped for group in update.groups if group.group == self.group):
@@ -103,7 +107,10 @@ class Bot:
         while True:
             news.clear()
             try:
-                if (market := await self.client.market(name)).status == "open":
+                market = await self.client.market(name)
+                if not self.is_connected:
+                    await self.client.cancel_all(name, group=self.group)
+                elif market.status == "open":
                     known, refusals = refusals, await self.requote(market)
                     for refusal in refusals - known:
                         print(f"Refused in {name}: {refusal}", file=sys.stderr)
@@ -174,5 +181,8 @@ async def main() -> None:
 
 
 if __name__ == "__main__":
-    with suppress(KeyboardInterrupt):
-        asyncio.run(main())
+    try:
+        with suppress(KeyboardInterrupt):
+            asyncio.run(main())
+    except errors.OddsmithError as error:
+        sys.exit(str(error))

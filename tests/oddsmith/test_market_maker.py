@@ -11,7 +11,7 @@ import pytest
 from oddsmith.local.scratch import wait_for
 from tests.harness import ROOT, ok
 from tests.oddsmith.commands import environment
-from tests.oddsmith.faulty_proxy import passes
+from tests.oddsmith.faulty_proxy import FaultySocketProxy, passes
 
 EXAMPLE = ROOT / "examples" / "market_maker.py"
 TICK = Decimal("0.1")
@@ -147,6 +147,22 @@ def test_its_quotes_leave_at_a_pause_or_a_trip_and_come_back(
         wait_for_book("4.9", "5.3")
 
 
+def test_it_does_not_quote_while_no_stream_would_pull_its_quotes(
+    bot, exchange, alice, proxy, wait_for_book
+):
+    with FaultySocketProxy(exchange) as sockets:
+        proxy.stream_url = sockets.url
+        with bot(url=proxy.url):
+            wait_for_book("4.8", "5.2")
+            sockets.go_down()
+            wait_for(lambda: not ok(alice.get("/v1/orders/open")), "its quotes to be pulled")
+            proxy.seen.clear()
+            wait_for(lambda: sum(not body for *_, body in proxy.seen) > 2, "more rounds")
+            assert ok(alice.get("/v1/orders/open")) == []
+            sockets.is_down = False
+            wait_for_book("4.8", "5.2")
+
+
 def test_the_backtest_fills_only_on_trades_through_its_quotes(exchange, taker, new_trader, market):
     maker = new_trader()
     maker.buy(market, "yes", 4, 1)
@@ -158,6 +174,14 @@ def test_the_backtest_fills_only_on_trades_through_its_quotes(exchange, taker, n
     settings = environment({"ODDSMITH_URL": exchange.url()})
     report = subprocess.check_output(command, env=settings, text=True)
     assert report == f"{market}: traded 4, holds -4, profit -7.20\n"  # Sold at 5.2; the ask is 7.
+
+
+@pytest.mark.parametrize("name", ["market_maker.py", "backtest.py"])
+def test_an_example_reports_a_misspelt_market_in_one_line(exchange, alice, name):
+    settings = environment({"ODDSMITH_URL": exchange.url(), "ODDSMITH_KEY": alice.key})
+    command = [sys.executable, EXAMPLE.with_name(name), "nope"]
+    done = subprocess.run(command, env=settings, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (1, "there is no market nope\n")
 
 
 @pytest.mark.parametrize("seed", range(10))
