@@ -3,11 +3,10 @@
 import { postOnce } from "../data/once.js";
 import { me } from "../data/session.js";
 import { eventAddress, marketAddress } from "../market/labels.js";
-import { askToRemove } from "../people/posts.js";
+import { askToRemove, postList } from "../people/posts.js";
 import { h } from "../ui/dom.js";
 import { choice, field, invalid, timeField, timeIn, valuesOf } from "../ui/fields.js";
 import { actionButton, form } from "../ui/form.js";
-import { paged } from "../ui/paged.js";
 import { badge, card, empty, heading, linked } from "../ui/parts.js";
 import { kept } from "../ui/place.js";
 import { day, deadline } from "../words.js";
@@ -27,15 +26,9 @@ const partsOf = (text, separator) =>
     .filter(Boolean);
 
 export function proposalsPage({ signal }) {
-  const view = (proposals) =>
-    proposals.length
-      ? h(
-          "ul.posts",
-          proposals.map((proposal) => proposalItem(proposal, list)),
-        )
-      : empty("What you propose shows here, with its answer.");
+  const whenEmpty = "What you propose shows here, with its answer.";
   // Without the id, an operator would get everyone's.
-  const list = paged(PATH, { query: { userId: me.userId }, view, signal, everyMs: 5000 });
+  const list = postList(PATH, proposalItem, whenEmpty, { query: { userId: me.userId }, signal });
   return [
     heading("Propose a question"),
     h("p.muted", "If an operator accepts it, it opens for bets with your name on it."),

@@ -7,23 +7,15 @@ import { signInAddress } from "../pages/sign-in.js";
 import { h } from "../ui/dom.js";
 import { field, invalid } from "../ui/fields.js";
 import { actionButton, form } from "../ui/form.js";
-import { paged } from "../ui/paged.js";
-import { empty, linked } from "../ui/parts.js";
+import { linked } from "../ui/parts.js";
 import { kept } from "../ui/place.js";
 import { moment } from "../words.js";
-import { askToRemove, person } from "./posts.js";
+import { askToRemove, person, postList } from "./posts.js";
 
 /** `questionPath` is "/v1/markets/rain" or "/v1/events/vote". */
 export function commentsCard(questionPath, signal) {
   const path = `${questionPath}/comments`;
-  const view = (comments) =>
-    comments.length
-      ? h(
-          "ul.posts",
-          comments.map((comment) => commentItem(comment, list)),
-        )
-      : empty("No comments yet.");
-  const list = paged(path, { view, signal, everyMs: 5000 });
+  const list = postList(path, commentItem, "No comments yet.", { signal });
   return h(
     "section.card.stack",
     { "aria-label": "Comments" },

@@ -1,8 +1,18 @@
-// What comments and proposals share: an author, and removal.
+// What comments and proposals share: a list, an author, and removal.
 
 import { request } from "../data/api.js";
 import { ask, dangerButton } from "../ui/dialog.js";
 import { h } from "../ui/dom.js";
+import { paged } from "../ui/paged.js";
+import { empty } from "../ui/parts.js";
+
+/** `item` gets a post and the list, and draws an `li`. No stream tells of posts, so this asks often. */
+export function postList(path, item, whenEmpty, options) {
+  const draw = (post) => item(post, list);
+  const view = (posts) => (posts.length ? h("ul.posts", posts.map(draw)) : empty(whenEmpty));
+  const list = paged(path, { view, everyMs: 5000, ...options });
+  return list;
+}
 
 /** Anyone may take any name, so the id that cannot be taken is shown beside it. */
 export function person({ userId, name }) {
