@@ -129,6 +129,8 @@ class Exchange:
         feed.report_listings(state)
         _record_forecasts(state)
         touched.rows[Stats] = {market: book.stats for market, book in touched.books.items()}
+        for group in touched.groups:
+            group.pack()
         for balance in touched.balances.values():
             balance.seq += 1
         for step in touched.after_feed:

@@ -1,5 +1,6 @@
 """A user's order group: its open orders, and its count of fills in a moving window."""
 
+from collections import deque
 from math import inf
 
 import msgspec
@@ -13,34 +14,45 @@ _decode = msgspec.json.Decoder(list[tuple[int, int]]).decode
 
 
 class Group:
-    __slots__ = ("orders", "row")
+    """Its row's `fills` are behind until `pack`, which would cost too much after each fill."""
+
+    __slots__ = ("_fills", "_sum", "orders", "row")
 
     def __init__(self, row: OrderGroup) -> None:
         self.row = row
         self.orders: dict[int, Order] = {}
+        self._fills = deque(_decode(row.fills))
+        self._sum = sum(quantity for _, quantity in self._fills)
+
+    def filled(self, now_ms: int) -> int:
+        fills, window_ms = self._fills, self.row.window_ms
+        while fills and fills[0][0] <= now_ms - window_ms:
+            self._sum -= fills.popleft()[1]
+        while fills and fills[-1][0] >= now_ms + window_ms:  # By a clock that was far ahead.
+            self._sum -= fills.pop()[1]
+        return self._sum
 
     def room(self, now_ms: int) -> float:
         """How many more contracts would trip it."""
         limit = self.row.contracts_limit
-        return inf if limit is None else limit - filled(self.row, now_ms)
-
-    def set_limit(self, now_ms: int, contracts: int | None, window_ms: int) -> None:
-        """A longer window brings back no fill that had left the old one."""
-        kept = [] if contracts is None else _in_window(self.row, now_ms)
-        self.row.contracts_limit, self.row.window_ms = contracts, window_ms
-        self.row.fills = msgspec.json.encode(kept).decode()
+        return inf if limit is None else limit - self.filled(now_ms)
 
     def count(self, now_ms: int, quantity: int) -> None:
-        fills, step_ms = _in_window(self.row, now_ms), self.row.window_ms // STEPS
+        self._sum = self.filled(now_ms) + quantity
+        fills, step_ms = self._fills, self.row.window_ms // STEPS
         if fills and fills[-1][0] // step_ms == now_ms // step_ms:
             quantity += fills.pop()[1]
-        self.row.fills = msgspec.json.encode([*fills, (now_ms, quantity)]).decode()
+        fills.append((now_ms, quantity))
 
+    def set_limit(self, now_ms: int, contracts: int | None, window_ms: int) -> None:
+        self.filled(now_ms)  # So that a longer window brings back no fill that had left the old.
+        self.row.contracts_limit, self.row.window_ms = contracts, window_ms
+        if contracts is None:
+            self.clear_count()
 
-def filled(row: OrderGroup, now_ms: int) -> int:
-    return sum([quantity for _, quantity in _in_window(row, now_ms)])
+    def clear_count(self) -> None:
+        self._fills.clear()
+        self._sum = 0
 
-
-def _in_window(row: OrderGroup, now_ms: int) -> list[tuple[int, int]]:
-    """On either side of now, so that a fill made under a clock that was far ahead drops out."""
-    return [fill for fill in _decode(row.fills) if abs(now_ms - fill[0]) < row.window_ms]
+    def pack(self) -> None:
+        self.row.fills = msgspec.json.encode(list(self._fills)).decode()

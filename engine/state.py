@@ -98,6 +98,7 @@ class Touched:
         self.held_before: dict[int, tuple[Position, int, int]] = {}
         self.open_order_counts: dict[tuple[str, str], int] = {}
         self.feed: list[tuple[str, object]] = []
+        self.groups: set[Group] = set()
         self.depth_messages: list[DepthMessage] = []
         self.after_feed: list[Callable[[State], None]] = []
 
@@ -228,6 +229,7 @@ class State:
             row.tripped_ms = now_ms
             self.just_tripped.append(group)
         self.touched.add(row)
+        self.touched.groups.add(group)
         self.changing_balance(self.accounts[row.user_id])  # So that its user's stream tells.
 
     def next_order_id(self) -> int:

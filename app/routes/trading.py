@@ -20,7 +20,7 @@ from persistence.redis import redis_server
 from tasks.messages import schemas
 from tasks.messages.admission import data_of, message_named
 from tasks.messages.catalog import Message
-from tasks.messages.fields import Choice, MarketId, Token, UserId, Whole
+from tasks.messages.fields import Choice, Flag, MarketId, Token, UserId, Whole
 from tasks.messages.parsing import Schema, full_schema, load
 from tasks.transport import envelope
 from tasks.transport.envelope import Admitted, RawReply
@@ -119,6 +119,8 @@ class Initiate(Schema):
     alias = UserId(data_key="userId", about="The same as userid, spelt as on other routes.")
     kind = Choice(("LO", "MO"), data_key="order_type", about="A limit order unless MO.")
     client_order_id = Token()
+    group = MarketId(about="One of your order groups.")
+    cancel_on_pause = Flag()
 
     def check(self, fields: dict[str, Any]) -> None:
         if fields.get("kind") != "MO" and "price" not in fields:

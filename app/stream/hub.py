@@ -74,7 +74,7 @@ class Hub:
         )
 
     async def subscribe(self, outlet: Outlet, names: list[str], acknowledgement: object) -> None:
-        """Nothing that happens after the acknowledgement is missed. The snapshots follow it."""
+        """What happens after the acknowledgement is in the snapshots, or in later updates."""
         topics = [self._topics.get(n) or self._topics.setdefault(n, Topic(n)) for n in names]
         new = [topic for topic in topics if topic not in self.subscriptions[outlet]]
         for topic in new:

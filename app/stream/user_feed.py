@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Container
 from typing import Any
 
+from engine.groups import Group
 from engine.money import cash_text, price_number
 from engine.public import listings, replies
 from engine.records import Changes, Market
@@ -43,7 +44,7 @@ def updates(changes: Changes, listening: Container[str]) -> dict[str, dict[str, 
             data["positions"].append(replies.position(position))
     for group in changes.groups:
         if data := found.get(group.user_id):
-            data["groups"].append(replies.order_group(group, changes.totals.time_ms))
+            data["groups"].append(replies.order_group(Group(group), changes.totals.time_ms))
     markets = {market.id: market for market in changes.markets}
     amounts: Counter[tuple[str, str, str]] = Counter()  # One commit may correct a market twice.
     for row in changes.movements:

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from engine import groups, records
+from engine import records
 from engine.errors import Code, Refusal
+from engine.groups import Group
 from engine.money import cash_text, price_number
 from engine.records import (
     Action,
@@ -237,12 +238,13 @@ def transferred(row: records.Movement) -> Transferred:
     return Transferred(row.user_id, row.txn_id or "", amount, available, row.memo)
 
 
-def order_group(row: records.OrderGroup, now_ms: int) -> OrderGroup:
+def order_group(group: Group, now_ms: int) -> OrderGroup:
+    row = group.row
     return OrderGroup(
         group=row.name,
         contracts_limit=row.contracts_limit,
         window_seconds=row.window_ms / 1000,
-        filled=groups.filled(row, now_ms),
+        filled=group.filled(now_ms),
         tripped=row.tripped_ms is not None,
         tripped_at=moment_or_none(row.tripped_ms),
         deleted=row.deleted,

@@ -1,5 +1,7 @@
 """Making, resetting and deleting order groups. Matching is what counts their fills."""
 
+from msgspec import UNSET, UnsetType
+
 from engine import matching
 from engine.commands import Command, Listing
 from engine.errors import Refusal
@@ -10,6 +12,7 @@ from engine.rules.orders import CancelAll
 from engine.state import State
 
 MAX_GROUPS = 1000
+USUAL_WINDOW_MS = 15_000
 
 
 class GroupCommand(Command):
@@ -22,19 +25,23 @@ class GroupCommand(Command):
         return state.account(self.user_id).group(self.group)
 
     def reply(self, state: State) -> replies.OrderGroup:
-        return replies.order_group(self.find(state).row, state.totals.time_ms)
+        return replies.order_group(self.find(state), state.totals.time_ms)
 
 
 class CreateOrderGroup(GroupCommand, tag="CREATE_ORDER_GROUP"):
-    contracts_limit: int | None = None
-    window_ms: int = 15_000
+    """For a group that exists, what is left out stays: no limit may be lost by a slip."""
+
+    contracts_limit: int | UnsetType | None = UNSET
+    window_ms: int | None = None
 
     def run(self, state: State) -> replies.OrderGroup:
         groups = state.account(self.user_id).groups
         if self.group not in groups and len(groups) >= MAX_GROUPS:
             raise Refusal("LIMIT_REACHED", f"a user may have {MAX_GROUPS} order groups; delete one")
-        group = groups.setdefault(self.group, Group(OrderGroup(self.user_id, self.group, None, 0)))
-        group.set_limit(state.totals.time_ms, self.contracts_limit, self.window_ms)
+        new = Group(OrderGroup(self.user_id, self.group, None, USUAL_WINDOW_MS))
+        group = groups.setdefault(self.group, new)
+        limit = group.row.contracts_limit if self.contracts_limit is UNSET else self.contracts_limit
+        group.set_limit(state.totals.time_ms, limit, self.window_ms or group.row.window_ms)
         state.group_changed(group)
         matching.end_tripped(state)
         return self.reply(state)
@@ -43,7 +50,8 @@ class CreateOrderGroup(GroupCommand, tag="CREATE_ORDER_GROUP"):
 class ResetOrderGroup(GroupCommand, tag="RESET_ORDER_GROUP"):
     def run(self, state: State) -> replies.OrderGroup:
         group = self.find(state)
-        group.row.fills, group.row.tripped_ms = "[]", None
+        group.clear_count()
+        group.row.tripped_ms = None
         state.group_changed(group)
         return self.reply(state)
 
@@ -75,4 +83,4 @@ class GetOrderGroups(Listing, tag="GET_ORDER_GROUPS"):
     def run(self, state: State) -> list[replies.OrderGroup]:
         groups, now_ms = state.account(self.user_id).groups, state.totals.time_ms
         state.effort.spend(self.reader, now_ms, len(groups))
-        return [replies.order_group(groups[name].row, now_ms) for name in sorted(groups)]
+        return [replies.order_group(groups[name], now_ms) for name in sorted(groups)]

@@ -88,6 +88,8 @@ def export(
                 Path(drafts, path.name).replace(path)
     except OSError as error:
         raise click.ClickException(f"cannot write in {folder}: {error.strerror}") from None
+    for name in names if "book" in paths else ():
+        _warn_of_missing_books(client, name, scope)
     written = [{"file": str(path), "rows": counts[table]} for table, path in paths.items()]
     if as_json:
         output.print_json({"markets": names, "from": start, "to": scope.end, "files": written})
@@ -102,6 +104,18 @@ def _find_markets(client: Client, markets: Sequence[str], events: Sequence[str])
     found = [client.market(market) for market in markets]
     found += [market for event in events for market in client.event(event).markets]
     return list(dict.fromkeys(market.market for market in found))
+
+
+def _warn_of_missing_books(client: Client, name: str, scope: history.Scope) -> None:
+    market = client.market(name)
+    start = max(market.created_at, scope.start or market.created_at)
+    if start >= scope.end:
+        return
+    first = next(client.depth_changes(name, start=start, end=scope.end), None)
+    if first is None or (first.time or start) > start:
+        when = f"before {first.time.isoformat()}" if first and first.time else "in this period"
+        cause = "it has been deleted as old, or version 0.1 did not keep it"
+        click.echo(f"Warning: {name} has no book on record {when}: {cause}.", err=True)
 
 
 def _require_room(paths: Iterable[Path], overwrite: bool) -> None:

@@ -11,8 +11,8 @@ from oddsmith.cli.connection import Address, connected, exit_codes, retry_option
 from oddsmith.cli.options import ask_password, json_option, list_form, name_option, time_option
 from oddsmith.cli.output import spell
 from oddsmith.client import Client
+from oddsmith.client.http import is_loopback
 from oddsmith.client.invitations import split_link
-from oddsmith.client.transport import is_loopback
 
 _INVITATIONS = {
     "Invitation": "invitation_id",

@@ -10,7 +10,7 @@ import click
 from app.sheets import cells
 from oddsmith.cli.options import Decorator, together
 from oddsmith.cli.output import spell
-from oddsmith.client import Client
+from oddsmith.client import Client, errors
 
 # Marks a time that named no zone. The real offset depends on the date.
 _LOCAL = timezone(timedelta(0), "local")
@@ -49,7 +49,11 @@ def fixed_end(client: Client, start: datetime | None, end: datetime | None) -> d
     if start and start >= now:
         raise click.UsageError(f"--from is in the future; it is now {spell(now)}")
     # The matcher answers this only after the commands that it had already stamped with a time.
-    client.exchange_status()
+    try:
+        client.exchange_status()
+    except errors.Unavailable as error:
+        advice = "A time that has passed, given with --to or --at, needs no matcher"
+        raise errors.Unavailable(f"{error.message}. {advice}") from None
     return now.replace(microsecond=now.microsecond // 1000 * 1000)
 
 

@@ -7,11 +7,9 @@ import msgspec
 
 from oddsmith.client import errors, link, wire
 from oddsmith.client.gathering import Gatherer
-from oddsmith.client.http import Http, is_loopback
+from oddsmith.client.http import Http
 from oddsmith.client.models import Exchange
 from oddsmith.client.request import Repeat, Request
-
-__all__ = ["EXCHANGE", "Transport", "is_loopback"]
 
 EXCHANGE = Request("GET /v1/exchange", Exchange)
 _CANCELS = ("CANCEL_ORDER", "CANCEL_ALL", "DELETE_ORDER_GROUP")

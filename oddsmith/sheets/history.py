@@ -71,6 +71,9 @@ def _cut_candle(
 
 
 def _chances(client: Client, market: str, scope: Scope) -> Iterator[Row]:
+    """The first is the chance that stood as the period began, if there was one."""
+    if scope.start and (opening := next(client.chances(market, end=scope.start), None)):
+        yield scope.start, market, opening.chance, opening.is_open
     for change in client.chances(market, start=scope.start, end=scope.end, oldest_first=True):
         yield change.time, market, change.chance, change.is_open
 

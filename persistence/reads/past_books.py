@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from math import inf
 from typing import Any, NamedTuple
 
 import msgspec
@@ -73,8 +74,10 @@ def changes(
     market_data.require_market(connection, market)
     items: list[DepthChange] = []
     levels = 0
+    # By number, since each message builds on the last, even one that a wrong clock misdated.
+    last_seq = inf if to_ms is None else _seq_at(connection, market, to_ms - 1)
     for change in _changes(connection, market, from_ms, cursor):
-        if to_ms is not None and to_ms <= change.T:
+        if last_seq is None or change.seq > last_seq:
             break
         if len(items) == limit or levels > LEVELS_PER_PAGE:
             return Page(items, str(items[-1].seq))

@@ -110,7 +110,7 @@ class ForGroup(ForUser):
 
 
 class CreateOrderGroup(ForGroup):
-    contracts_limit = Whole(1, 2**53, about="Fills in the window that trip it; none unless given.")
+    contracts_limit = Whole(1, 2**53, allow_none=True, about="Fills that trip it; null for none.")
     window_ms = Fixed(100, 86_400_000, 3, 3, data_key="windowSeconds", about="15 unless given.")
 
 

@@ -1,5 +1,6 @@
 """Random traders who also limit their risk, with order groups and `cancelOnPause`."""
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from engine.rules import order_groups
@@ -50,7 +51,10 @@ class Quoters(Traders):
         group = self.model.groups.get((user, name))
         if group and (filled := group.filled(self.model.now_ms)) and self._chance(0.5):
             limit = filled + self.dice.randint(0, 1)
-        return order_groups.CreateOrderGroup(user, name, limit, self.dice.choice(WINDOWS_MS))
+        window_ms = self.dice.choice(WINDOWS_MS)
+        if group and not filled:  # Sometimes change just one of the two.
+            limit, window_ms = (UNSET, window_ms) if (limit or 0) % 2 else (limit, None)
+        return order_groups.CreateOrderGroup(user, name, limit, window_ms)
 
     def quotes_and_sweeps(self):
         """One user's quotes in a group, and orders that each reach several of them."""

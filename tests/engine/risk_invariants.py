@@ -4,6 +4,8 @@ from collections import defaultdict
 from copy import copy
 from dataclasses import dataclass, field
 
+from msgspec import UNSET
+
 from engine.public import replies
 from engine.records import HOUSE_ORDER_ID
 from engine.rules.markets import PauseExchange, ResumeExchange
@@ -63,7 +65,7 @@ class RiskWatch:
         self._follow_group_command(command, state.totals.time_ms)
         self._follow_trades(state)
         for (user, name), recount in self._recounts.items():
-            _check_group(state, state.accounts[user].groups[name].row, recount)
+            _check_group(state, state.accounts[user].groups[name], recount)
         for order in state.orders.values():
             assert not (order.group and self._recounts[order.user_id, order.group].has_tripped)
         if isinstance(command, CreateOrder | AmendOrder):
@@ -72,7 +74,8 @@ class RiskWatch:
     def _follow_group_command(self, command, now_ms):
         if isinstance(command, CreateOrderGroup):
             recount = self._recounts[command.user_id, command.group]
-            recount.set_limit(now_ms, command.contracts_limit, command.window_ms)
+            limit = recount.limit if command.contracts_limit is UNSET else command.contracts_limit
+            recount.set_limit(now_ms, limit, command.window_ms or recount.window_ms or 15_000)
         elif isinstance(command, ResetOrderGroup):
             old = self._recounts[command.user_id, command.group]
             self._recounts[command.user_id, command.group] = Recount(old.limit, old.window_ms)
@@ -113,10 +116,8 @@ def _locked(orders):
     return sum(o.price * (o.quantity - o.filled) for o in orders if o.action == "buy")
 
 
-def _check_group(state, row, recount):
-    if not (recount.may_count or recount.has_tripped or row.fills != "[]" or row.tripped_ms):
-        return
-    shown = replies.order_group(row, state.totals.time_ms)
+def _check_group(state, group, recount):
+    shown = replies.order_group(group, state.totals.time_ms)
     least, most = recount.bounds(state.totals.time_ms)
     assert least <= shown.filled <= most
     if shown.tripped and not recount.has_tripped:

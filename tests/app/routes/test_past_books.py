@@ -4,7 +4,9 @@ from decimal import Decimal
 
 import pytest
 
+from engine.records import DepthMessage
 from oddsmith.local.scratch import wait_for
+from persistence.sql import past_books
 from tests.app.steps import buy, column, faulted, from_now, rest, take
 from tests.app.stream.sockets import socket_to
 from tests.harness import ok, refusal
@@ -81,6 +83,17 @@ def test_a_book_is_on_record_from_its_markets_creation_and_no_sooner(exchange, m
     for when in ({"at": iso(made_ms - 1)}, {"seq": 3}):
         assert refusal(alice.get(path, **when)) == (404, "NOT_FOUND")
     assert faulted(alice.get(path, at=iso(made_ms), seq=1)) == ["at"]
+
+
+def test_a_period_has_the_messages_that_follow_a_wrong_clock(exchange, market, alice):
+    now_ms = ok(alice.get(f"/v1/markets/{market}/depth-changes"))["items"][0]["T"]
+    times = now_ms + 1, now_ms + 86_400_000, now_ms + 2
+    with exchange.store.database.writing() as connection:
+        for seq, time_ms in enumerate(times, 1):
+            past_books.save(connection, [DepthMessage(market, seq, time_ms, [("1.0", "1")], [])])
+
+    listed = alice.items(f"/v1/markets/{market}/depth-changes", to=iso(now_ms + 3))
+    assert column(listed, "seq") == [0, 1, 2, 3]
 
 
 def test_old_books_are_forgotten_when_the_setting_says_so(new_exchange):

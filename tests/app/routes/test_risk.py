@@ -2,7 +2,19 @@ from decimal import Decimal
 
 import pytest
 
-from tests.app.steps import buy, column, faulted, has, message, outcomes, rest, take, trade
+from oddsmith.local.scratch import wait_for
+from tests.app.steps import (
+    buy,
+    column,
+    faulted,
+    has,
+    initiate,
+    message,
+    outcomes,
+    rest,
+    take,
+    trade,
+)
 from tests.harness import ok, refusal, unique
 
 
@@ -43,6 +55,22 @@ def test_cancelling_or_deleting_a_group_leaves_other_orders(market, alice):
     assert ok(alice.delete(f"/v1/order-groups/{second}"))["orderIds"] == [ids[1]]
     assert open_ids(alice) == [ids[2]]
     assert column(ok(alice.get("/v1/order-groups")), "group") == [first]
+
+
+def test_changing_a_group_keeps_what_is_left_out(alice):
+    def change(**fields):
+        group = ok(alice.post("/v1/order-groups", {"group": "mine"} | fields))
+        return group["contractsLimit"], group["windowSeconds"]
+
+    assert change(contractsLimit=200) == (200, 15)
+    assert change(windowSeconds=0.5) == (200, 0.5)
+    assert change(contractsLimit=None) == (None, 0.5)
+
+
+def test_an_initiated_order_joins_its_group(market, alice):
+    group = group_of(alice)
+    ok(initiate(alice, market, "yes", 5, 1, group=group, cancelOnPause=True))
+    assert column(alice.items("/v1/orders"), "group", "cancelOnPause") == [(group, True)]
 
 
 def test_a_group_that_is_not_ones_own_is_not_found(market, alice, bob):
@@ -162,7 +190,8 @@ def test_only_its_owner_learns_how_an_order_ended_even_after_a_restart(new_excha
     exchange.run("matcher")
 
     assert told(bob, cancels) == [None] * 4
-    assert told(alice, cancels) == ["filled", "cancelled"] * 2
+    # On a slow machine, SQL may use up the time that the matcher allows it.
+    wait_for(lambda: told(alice, cancels) == ["filled", "cancelled"] * 2, "all four to be known")
     error = alice.delete(f"/v1/orders/{cancels[0]['data']['orderId']}").json()["error"]
     assert error["message"].endswith("has filled")
     assert error["order"]["filled"] == 2

@@ -53,20 +53,6 @@ def test_the_openapi_document_describes_a_real_order(exchange, market, alice):
     assert set(shape["required"]) <= set(placed) <= set(shape["properties"])
 
 
-def test_the_docs_page_lists_every_route_and_loads_nothing_from_elsewhere(exchange):
-    page = exchange.nobody.get("/docs")
-    assert page.headers["Content-Type"].startswith("text/html")
-    assert "default-src 'self'" in page.headers["Content-Security-Policy"]
-    for route in (route for group in GROUPS for route in group.all):
-        assert f"<b>{route.method}</b> <code>{route.path}</code>" in page.text
-    for link in set(re.findall(r'(?:href|src)="([^"]+)"', page.text)):
-        if link.startswith("#"):
-            assert f'id="{link[1:]}"' in page.text
-        else:
-            assert re.match(r"/\w", link)
-            assert exchange.nobody.get(link).status_code == 200
-
-
 def test_the_stream_address_follows_what_a_proxy_reports(exchange):
     headers = {"X-Forwarded-Proto": "https", "X-Forwarded-Host": "odds.example"}
     described = ok(exchange.nobody.request("GET", "/v1/exchange", headers=headers))

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from msgspec import UNSET
+
 from tests.engine.model.holdings import Holdings
 from tests.engine.model.parts import moment, refuse_if
 
@@ -44,10 +46,11 @@ class Groups(Holdings):
         user, key = command.user_id, (command.user_id, command.group)
         if key not in self.groups:
             refuse_if(LIMIT_REACHED=sum(owner == user for owner, _ in self.groups) >= MOST_GROUPS)
-            self.groups[key] = Group(None, command.window_ms)
+            self.groups[key] = Group(None, 15_000)
         group = self.groups[key]
-        group.steps = group.live_steps(self.now_ms) if command.contracts_limit else []
-        group.limit, group.window_ms = command.contracts_limit, command.window_ms
+        limit = group.limit if command.contracts_limit is UNSET else command.contracts_limit
+        group.steps = group.live_steps(self.now_ms) if limit else []
+        group.limit, group.window_ms = limit, command.window_ms or group.window_ms
         self.seen["group changed with a count"] += bool(group.steps)
         self._trip_if_full(group, "by a lower limit")
         self.end_tripped()

@@ -11,6 +11,7 @@ from pyarrow import parquet
 from oddsmith.client import Client
 from oddsmith.client.errors import Unavailable
 from oddsmith.sheets import history
+from persistence.sql import tables
 from tests.oddsmith.commands import csv_rows, next_millisecond, printed, rows
 
 
@@ -142,3 +143,12 @@ def test_an_export_that_cannot_start_says_why(call, market, tmp_path, monkeypatc
 def test_a_period_before_a_market_began_is_exported_empty(call, market, tmp_path):
     call("markets", "export", market, "--to", "2001-01-01", "--out", tmp_path / "out")
     assert exported(tmp_path / "out") == {name: [] for name in history.TABLES}
+
+
+def test_an_export_says_when_the_books_of_its_period_are_gone(exchange, call, market, tmp_path):
+    next_millisecond()
+    assert "Warning" not in call("markets", "export", market, "--out", tmp_path / "whole").stderr
+    with exchange.store.database.writing() as connection:
+        connection.execute(tables.past_books.delete().filter_by(market=market))
+    warning = call("markets", "export", market, "--out", tmp_path / "gone").stderr
+    assert f"{market} has no book on record in this period" in warning
