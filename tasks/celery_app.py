@@ -15,9 +15,15 @@ from tasks.chains import Chains
 from tasks.matching import bootstep
 from tasks.matching.election import Leader
 from tasks.matching.tasks import MatchingTasks
-from tasks.monitoring import pulse
+from tasks.monitoring import pulse, roll
 from tasks.transport import broker
 from tasks.webhooks.courier import Courier
+
+_KINDS: dict[str, roll.Kind] = {
+    broker.MATCHING_QUEUE: "matcher",
+    broker.PERSISTENCE_QUEUE: "persistence",
+    broker.WEBHOOKS_QUEUE: "webhooks",
+}
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +38,11 @@ def create_app(settings: Settings) -> Celery:
     def start_threads(**_: object) -> None:
         threading.excepthook = _exit_worker
         pulse.start()
+        for queue, kind in _KINDS.items():
+            if broker.consumes(app, queue):
+                attendance = roll.Attendance(store.redis, kind)
+                attendance.answer_from_a_thread()
+                signals.worker_shutting_down.connect(attendance.sign_off, weak=False)
         if broker.consumes(app, broker.PERSISTENCE_QUEUE):
             chains.start_watching()
             rankings.start_renewing(store)

@@ -1,4 +1,4 @@
-"""How a process shows that it is still running: to `oddsmith up`, and a worker on the roll too."""
+"""How a process shows `oddsmith up` that it is still running."""
 
 import asyncio
 import os
@@ -15,30 +15,6 @@ def start() -> None:
     """Beat from a thread of its own, so that long work or a frozen server does not stop it."""
     if pipe := os.environ.pop(VARIABLE, None):
         threading.Thread(target=_beat, args=(int(pipe),), name="pulse", daemon=True).start()
-    _join_the_roll()
-
-
-def _join_the_roll() -> None:
-    """Once for each queue that this process works on, so not at all unless it is a worker."""
-    # These are slow to load, and `up` needs only this module's constants.
-    from celery import current_app, signals
-
-    from persistence.redis import redis_server
-    from tasks.monitoring import roll
-    from tasks.transport import broker
-
-    if current_app.main != "oddsmith":  # Celery's stand-in, as in the demo's bots.
-        return
-    kinds: dict[str, roll.Kind] = {
-        broker.MATCHING_QUEUE: "matcher",
-        broker.PERSISTENCE_QUEUE: "persistence",
-        broker.WEBHOOKS_QUEUE: "webhooks",
-    }
-    for queue, kind in kinds.items():
-        if broker.consumes(current_app, queue):
-            attendance = roll.Attendance(redis_server.connect(current_app.conf.broker_url), kind)
-            attendance.answer_from_a_thread()
-            signals.worker_shutting_down.connect(attendance.sign_off, weak=False)
 
 
 def _beat(pipe: int) -> None:

@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 from contextlib import suppress
 
 import httpx
@@ -137,8 +135,3 @@ def test_a_silent_process_is_blamed_only_while_that_is_of_use(
     runs = [Run("a", "web", "a:1", 1, now_ms), Run("b", kind, "b:1", 2, now_ms - silent_s * 1000)]
     census = Census(Roll(runs, now_ms, now_ms - heard_for_s * 1000, now_ms))
     assert (len(census.problems), len(census.warnings)) == (problems, warnings)
-
-
-def test_a_process_that_is_no_worker_has_a_pulse_but_stays_off_the_roll():
-    script = "from tasks.monitoring import pulse; pulse.start()"
-    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,4 +1,7 @@
-"""Steps that the tests of the operator's list of questions share."""
+"""Steps that the tests of the operator's pages share."""
+
+import csv
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -20,7 +23,9 @@ def press(operator, question, name):
     button(row_of(operator, question), name).click()
 
 
-def lose_reply(operator, url):
-    """The next request there is carried out, but the page hears nothing."""
-    operator.excuse("ERR_FAILED")
-    operator.page.route(url, lambda route: (route.fetch(), route.abort()), times=1)
+def downloaded(visitor, button_name):
+    """The rows of the CSV file that a button gives."""
+    with visitor.page.expect_download() as download:
+        visitor.submit(button_name)
+    with Path(download.value.path()).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

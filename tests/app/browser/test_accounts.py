@@ -3,8 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.browser.mishaps import lose_reply, lose_request
-from tests.app.browser.trader import fits
 from tests.app.browser.visitor import PASSWORD, button, pick
 from tests.app.steps import column, sign_in
 from tests.harness import Caller, ok, unique
@@ -22,7 +20,7 @@ def member(exchange):
 def test_a_user_makes_a_key_changes_their_password_and_signs_out(exchange, visit):
     user = exchange.user(password=PASSWORD)
     ann = visit("account", permissions=["clipboard-read", "clipboard-write"])
-    fits(ann)
+    ann.fits()
     ann.excuse("401")
     ann.sign_in(user.id, "not the password")
     ann.sees("The user id or the password is wrong")
@@ -36,7 +34,7 @@ def test_a_user_makes_a_key_changes_their_password_and_signs_out(exchange, visit
     ann.answer("Copy")
     expect(button(ann.dialog, "Copied")).to_be_visible()
     assert ann.page.evaluate("navigator.clipboard.readText()") == reader.key
-    fits(ann)
+    ann.fits()
     ann.answer("Done")
     button(ann.row("reports"), "Revoke").click()
     ann.answer("Revoke")
@@ -60,7 +58,7 @@ def test_a_user_changes_their_name_and_tells_their_sessions_apart(exchange, visi
     ann.sees("Zoë Ångström · cash")
 
     expect(ann.row("This one")).to_contain_text("Chrome on Linux")
-    fits(ann)
+    ann.fits()
     button(ann.row("Firefox on Windows"), "End").click()
     ann.answer("End")
     expect(ann.row("Firefox on Windows")).to_be_hidden()
@@ -83,13 +81,13 @@ def test_suspending_restoring_and_promoting_show_without_a_reload(exchange, visi
 def test_a_sign_up_with_no_answer_says_what_is_known_and_then_signs_in(visit):
     ann = visit("sign-up")
     ann.excuse("ERR_FAILED", "401", "409")
-    lose_request(ann, "POST", "/v1/users")
+    ann.lose_request("POST", "/v1/users")
     ann.submit("Create account", {"Username": unique("ann"), "Password": PASSWORD})
     ann.sees("the account has not been made")
-    fits(ann)
+    ann.fits()
 
-    lose_reply(ann, "POST", "/v1/users")
-    lose_request(ann, "POST", "/v1/sessions")
+    ann.lose_reply("POST", "/v1/users")
+    ann.lose_request("POST", "/v1/sessions")
     ann.submit("Create account")
     ann.sees("it is not known whether your account was made")
     ann.submit("Create account")
@@ -99,11 +97,11 @@ def test_a_sign_up_with_no_answer_says_what_is_known_and_then_signs_in(visit):
 def test_a_password_change_with_no_answer_finds_out_what_happened(exchange, visit, member):
     ann, path = visit("account", member), f"/v1/users/{member.id}/password"
     ann.excuse("ERR_FAILED", "403")
-    lose_request(ann, "PUT", path)
+    ann.lose_request("PUT", path)
     ann.submit("Change password", CHANGE)
     ann.sees("your password has not changed")
 
-    lose_reply(ann, "PUT", path, times=2)
+    ann.lose_reply("PUT", path, times=2)
     ann.submit("Change password")
     ann.sees("it is not known whether your password changed")
     ann.submit("Change password")
@@ -115,13 +113,13 @@ def test_a_key_whose_reply_is_lost_is_revoked_and_a_retry_leaves_one(visit, alic
     ann = visit("account", alice)
     ann.excuse("ERR_FAILED")
     ann.submit("New key")
-    lose_reply(ann, "POST", "/v1/keys")
+    ann.lose_reply("POST", "/v1/keys")
     ann.answer("Create key", {"Label": "bot"})
     ann.sees("so it has been revoked")
     assert column(alice.items("/v1/keys"), "label") == ["first key"]
 
-    lose_reply(ann, "POST", "/v1/keys")
-    lose_request(ann, "DELETE", "/v1/keys/")
+    ann.lose_reply("POST", "/v1/keys")
+    ann.lose_request("DELETE", "/v1/keys/")
     ann.answer("Create key")
     ann.sees("it is not known whether a key was made")
     ann.answer("Create key")
@@ -132,14 +130,14 @@ def test_a_key_whose_reply_is_lost_is_revoked_and_a_retry_leaves_one(visit, alic
 def test_a_sign_out_is_called_certain_only_if_the_session_has_ended(exchange, visit, member):
     ann = visit("account", sign_in(exchange, member, PASSWORD))
     ann.excuse("ERR_FAILED", "401", "404")
-    lose_request(ann, "DELETE", "/v1/sessions", times=2)
+    ann.lose_request("DELETE", "/v1/sessions", times=2)
     ann.submit("Sign out")
     ann.sees("did not confirm that the sign-in has ended")
     assert ann.page.evaluate("localStorage['oddsmith.key']") is None
 
     ann.sign_in(member.id)
     ann.page.get_by_role("link", name="Account", exact=True).click()
-    lose_reply(ann, "DELETE", "/v1/sessions")
+    ann.lose_reply("DELETE", "/v1/sessions")
     ann.submit("Sign out")
     expect(ann.page.get_by_role("heading", level=1)).to_have_text("Markets")
     assert column(member.items("/v1/keys"), "kind") == ["session", "full"]

@@ -4,8 +4,6 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.app.browser.mishaps import lose_reply
-from tests.app.browser.trader import fits
 from tests.app.browser.visitor import button, pick
 from tests.app.steps import column, has, trade
 from tests.harness import ok, unique
@@ -16,7 +14,7 @@ def test_comments_are_posted_once_kept_fresh_and_removed(exchange, visit, market
     ann = visit(f"markets/{market}", alice)
     comments = ann.card("Comments")
     ann.excuse("ERR_FAILED")
-    lose_reply(ann, "POST", path)
+    ann.lose_reply("POST", path)
     text = "<b>See</b> https://example.org/rain."
     ann.submit("Post comment", {"Your comment": text}, comments)
     expect(comments.get_by_role("listitem")).to_contain_text(text)
@@ -26,7 +24,7 @@ def test_comments_are_posted_once_kept_fresh_and_removed(exchange, visit, market
 
     ok(bob.post(path, {"text": "I doubt it"}))
     expect(comments.get_by_role("listitem").first).to_contain_text(f"Bob {bob.id}")
-    fits(ann)
+    ann.fits()
     button(comments, "Remove").click()  # Only her own has one.
     ann.answer("Remove")
     expect(comments.get_by_role("listitem")).to_have_count(1)
@@ -58,7 +56,7 @@ def test_a_user_proposes_both_kinds_of_question_and_sees_the_answers(exchange, v
     event = ok(post(f"/v1/proposals/{quiz['proposalId']}/accept"))["event"]
     ann.sees("Too vague")
     expect(ann.page.get_by_role("link", name=title)).to_have_attribute("href", f"#/events/{event}")
-    fits(ann)
+    ann.fits()
     ann.submit("Remove")
     ann.answer("Remove")
     expect(ann.page.get_by_text("Will it hail?")).to_have_count(0)
@@ -80,7 +78,7 @@ def test_the_leaderboard_has_its_options_its_time_and_one_s_own_place(exchange, 
     ann.sees("You are number 1, with a settled profit of 40.00")
     expect(page.get_by_role("row").nth(1)).to_contain_text(f"Ann {user.id} You")
     ann.sees(re.compile(r"As of \w{3} \d+, \d{4}, \d+:\d\d"))
-    fits(ann)
+    ann.fits()
     page.get_by_label("Settled to").fill("2001-01-01")
     ann.sees("You have no place here yet")
 
@@ -98,4 +96,4 @@ def test_a_closed_leaderboard_leads_to_calibration_as_a_plot_and_a_table(exchang
     ann.sees("Over 2 settled markets")
     expect(ann.page.get_by_role("cell")).to_have_text(["70\u201380%", "75%", "50%", "2.00"])
     expect(ann.card("Said and happened").locator("circle")).to_have_text("Said 75%, happened 50%")
-    fits(ann)
+    ann.fits()

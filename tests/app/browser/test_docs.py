@@ -3,7 +3,6 @@
 from playwright.sync_api import expect
 
 from app.routes import GROUPS
-from tests.app.browser.trader import fits
 from tests.app.browser.visitor import button
 
 READ_STORAGE = "() => { try { return localStorage.length } catch (error) { return error.name } }"
@@ -41,7 +40,7 @@ def test_a_pasted_key_tries_a_request_and_the_stored_one_stays_out_of_reach(
     button(route, "Execute").click()
     expect(route.locator(".live-responses-table")).to_contain_text('"label": "tried"')
 
-    fits(ann)
+    ann.fits()
     assert all(url.startswith((f"{exchange.url()}/", "data:")) for url in asked)
     assert f"{exchange.url()}/v1/exchange" not in asked
 

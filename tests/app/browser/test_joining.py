@@ -8,8 +8,6 @@ from persistence.accounts import users
 from persistence.accounts.cache import Key
 from persistence.sql import bulk
 from persistence.sql.tables import keys
-from tests.app.browser.mishaps import lose_reply
-from tests.app.browser.trader import fits
 from tests.app.browser.visitor import PASSWORD, button
 from tests.app.providers import enrol, mock_provider, settings_for
 from tests.conftest import CORE
@@ -64,7 +62,7 @@ def test_single_sign_on_returns_to_the_page_and_a_password_can_follow(exchange, 
     ann.excuse("403")
     page.goto(next(address for address in addresses if "/sso/callback?" in address))
     ann.sees("This sign-on has expired, was used")
-    fits(ann)
+    ann.fits()
 
 
 def test_someone_invited_joins_though_the_reply_is_lost(exchange, visit):
@@ -74,7 +72,7 @@ def test_someone_invited_joins_though_the_reply_is_lost(exchange, visit):
     ann.excuse("401", "403", "ERR_FAILED")
     expect(ann.page.get_by_label("Username")).to_have_value(user_id)
     expect(ann.page.get_by_label("Username")).not_to_be_editable()
-    lose_reply(ann, "POST", "/v1/users")
+    ann.lose_reply("POST", "/v1/users")
     ann.submit("Join", {"Password": PASSWORD})
     expect(ann.cash).to_have_text("100.00")
     assert ok(exchange.operator.get(f"/v1/users/{user_id}"))["name"] == "Zoë"
@@ -91,7 +89,7 @@ def test_an_open_invitation_asks_for_an_id_and_says_when_it_is_withdrawn(exchang
     bob.excuse("409", "403")
     bob.submit("Join", {"Username": alice.id, "Name": "Bob", "Password": PASSWORD})
     bob.sees("Username is taken")
-    fits(bob)
+    bob.fits()
     bob.submit("Join", {"Username": user_id})
     bob.sees("Bob · cash")
     assert ok(exchange.operator.get(f"/v1/users/{user_id}"))["name"] == "Bob"

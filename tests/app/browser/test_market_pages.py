@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.app.browser.trader import Stream, bet, fits
+from tests.app.browser.trader import Stream, bet
 from tests.app.browser.visitor import button, pick
 from tests.harness import ok, unique
 
@@ -27,10 +27,10 @@ def test_an_event_is_bet_on_converted_settled_and_corrected_on_one_page(exchange
     ok(alice.order(green, "yes", 1, 1))
     expect(ann.card("Your positions")).to_contain_text("Red")
     expect(ann.card("Open orders")).to_contain_text("Green")
-    fits(ann)
+    ann.fits()
     button(ann.page, "Convert…").click()
     ann.sees("You get 100.00 in cash, and 10 YES in each of: Green")
-    fits(ann)
+    ann.fits()
     ann.answer("Convert")
     expect(ann.card("Your positions")).to_contain_text("10 YES")
 
@@ -40,7 +40,7 @@ def test_an_event_is_bet_on_converted_settled_and_corrected_on_one_page(exchange
     stranger.sees("Result: Green")
     ok(exchange.operator.post(f"/v1/events/{event}/correct", {"winner": blue, "note": "Recount"}))
     expect(stranger.card("Result")).to_contain_text("Corrected from Green to Blue")
-    fits(stranger)
+    stranger.fits()
 
 
 def test_the_list_has_an_event_as_one_card_and_back_keeps_its_filters(exchange, visit, alice):
@@ -56,7 +56,7 @@ def test_the_list_has_an_event_as_one_card_and_back_keeps_its_filters(exchange, 
     expect(titles).to_have_text(["Which colour?", "Which day?"])
     exchange.market(title="Who?", tags=[tag])
     expect(titles).to_have_count(3, timeout=5000)  # Sooner than the list would ask by itself.
-    fits(ann)
+    ann.fits()
 
     ann.page.get_by_label("Search markets").fill("which")
     expect(titles).to_have_count(2)
@@ -94,7 +94,7 @@ def test_a_page_keeps_up_while_its_stream_is_down(exchange, visit, alice, bob):
     expect(ann.card("Recent trades").get_by_role("row")).to_have_count(3)
     expect(ann.card("Rules").get_by_role("link")).to_have_text("https://example.org/a")
     expect(ann.card("Edits").locator("del")).to_have_text("noon")
-    fits(ann)
+    ann.fits()
 
     ann.excuse("503")
     for path in ("account", f"markets/{market}", f"markets/{market}/depth"):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.app.browser.service_steps import downloaded, is_usable_at_both_widths, lose_the_reply
+from tests.app.browser.operating import downloaded
 from tests.app.browser.visitor import button, shows
 from tests.harness import ok, unique
 
@@ -15,16 +15,16 @@ def test_an_invitation_is_made_copied_and_revoked_and_a_lost_one_is_found(exchan
     user_id, team = unique("ann"), unique("Sales team ")
     operator = visit("operator/invitations", exchange.operator)
     operator.submit("Invite a person")
-    is_usable_at_both_widths(operator)
+    operator.fits()
     operator.answer("Make the link", {"Name": "Ann Lee", "Username": user_id})
     link = operator.dialog.get_by_label("Link", exact=True).input_value()
     operator.answer("Copy")
     operator.sees("Copied")
-    is_usable_at_both_widths(operator)
+    operator.fits()
     operator.answer("Done")
     assert ok(look_up(exchange, link))["userId"] == user_id
 
-    lose_the_reply(operator, "/v1/invitations")
+    operator.lose_reply("POST", "/v1/invitations")
     operator.submit("Make a shared link")
     operator.answer("Make the link", {"Label": team, "How many may join": "1,000"})
     operator.sees("The invitation was made, but cannot be shown")
@@ -35,7 +35,7 @@ def test_an_invitation_is_made_copied_and_revoked_and_a_lost_one_is_found(exchan
     operator.answer("Revoke")
     expect(operator.row(user_id)).to_contain_text("Revoked")
     assert look_up(exchange, link).status_code == 403
-    is_usable_at_both_widths(operator)
+    operator.fits()
 
 
 def test_a_file_is_checked_first_and_imported_once_though_the_reply_is_lost(exchange, visit):
@@ -58,18 +58,18 @@ def test_a_file_is_checked_first_and_imported_once_though_the_reply_is_lost(exch
     operator.sees("Row 3: Balance '1,000' could be 1000 (with a decimal point)")
     operator.sees("Row 4: Email 'bo at example' is not an address")
     expect(operator.page.get_by_role("main")).not_to_contain_text("--")
-    is_usable_at_both_widths(operator)
+    operator.fits()
 
     check(f"Zoë;{zoe};7,5\r\nBo;{bo};\r\n")
     expect(operator.row(bo)).to_contain_text("1.000,00")
-    is_usable_at_both_widths(operator)
+    operator.fits()
     assert exchange.operator.items("/v1/users", q=zoe) == []
-    lose_the_reply(operator, "/v1/imports/people")
+    operator.lose_reply("POST", "/v1/imports/people")
     operator.submit("Import 2 people")
     operator.sees("it is not known whether this was done")
     operator.submit("Import 2 people")
     shows(operator.page, {"Existed already": "2", "Balances given": "0", "Links made": "2"})
-    is_usable_at_both_widths(operator)
+    operator.fits()
 
     links = downloaded(operator, "Download the links")
     assert [(row["User"], row["Name"]) for row in links] == [(zoe, "Zoë"), (bo, "Bo")]

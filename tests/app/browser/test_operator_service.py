@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from standardwebhooks import Webhook
 
 from tests.app.browser.conftest import FLOWER_URL
-from tests.app.browser.service_steps import downloaded, is_usable_at_both_widths, lose_the_reply
+from tests.app.browser.operating import downloaded
 from tests.app.browser.visitor import button, pick, shows
 from tests.app.steps import trade
 from tests.conftest import CORE
@@ -32,7 +32,7 @@ def test_the_cash_page_has_fees_and_debts_and_the_command_line_s_books(exchange,
     operator.submit("Withdraw fees")
     operator.answer("Withdraw fees", {"Amount": "1.5", "Memo": "For cake"})
     expect(operator.card("Withdrawals")).to_contain_text("1.50For cake")
-    is_usable_at_both_widths(operator)
+    operator.fits()
 
     def alike(rows):
         return [[*(row | {"Price": Decimal(row.get("Price") or 0)}).items()] for row in rows]
@@ -77,7 +77,7 @@ def test_health_names_a_killed_matcher_and_a_frozen_gateway(own, visit):
     for pid in (matcher, gateway):
         operator.sees(f":{pid} has not answered")
     expect(operator.card("Restarts")).to_contain_text("Another matcher took the lead")
-    is_usable_at_both_widths(operator)
+    operator.fits()
 
     button(operator.row(f":{matcher}"), "It was ended on purpose").click()
     own.processes[GATEWAY].thaw()
@@ -91,17 +91,17 @@ def test_a_webhook_is_added_and_what_failed_is_sent_again(own, visit):
         receiver.status = 500
         operator.submit("New webhook")
         pick(operator.dialog, "JSON")
-        is_usable_at_both_widths(operator)
+        operator.fits()
         operator.answer("Add webhook", {"Address": receiver.url})
         secret = operator.dialog.get_by_label("Secret").input_value()
         operator.answer("Copy")
         operator.answer("Done")
         own.market(title="Will it arrive?")
-        is_usable_at_both_widths(operator)
+        operator.fits()
         operator.page.get_by_role("link", name="Deliveries").click()
         row = operator.row("Will it arrive?")
         expect(row).to_contain_text("Failed")
-        is_usable_at_both_widths(operator)
+        operator.fits()
         receiver.status = 200
         operator.submit("Send all failed again")
         expect(row).to_contain_text("Arrived")
@@ -111,7 +111,7 @@ def test_a_webhook_is_added_and_what_failed_is_sent_again(own, visit):
         operator.go("operator/webhooks").submit("Remove")
         operator.answer("Remove")
         operator.sees("None yet")
-        lose_the_reply(operator, "/v1/webhooks")
+        operator.lose_reply("POST", "/v1/webhooks")
         operator.submit("New webhook")
         operator.answer("Add webhook", {"Address": receiver.url})
         operator.sees("The reply that held its secret was lost")

@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-from tests.app.browser.service_steps import is_usable_at_both_widths, lose_the_reply
 from tests.app.browser.visitor import PASSWORD, button, pick, shows
 from tests.app.steps import rest, sign_in, trade
 from tests.harness import Caller, ok, unique
@@ -20,7 +19,7 @@ def test_a_user_s_page_shows_all_about_them_and_their_keys_can_be_revoked(exchan
     expect(operator.card("Positions")).to_contain_text("12 YES")
     expect(operator.card("Open orders")).to_contain_text("0 of 7")
     expect(operator.card("Statement")).to_contain_text("\N{MINUS SIGN}72.00")
-    is_usable_at_both_widths(operator)
+    operator.fits()
 
     button(operator.row("Session"), "Revoke").click()
     operator.answer("Revoke")
@@ -33,7 +32,7 @@ def test_a_user_s_page_shows_all_about_them_and_their_keys_can_be_revoked(exchan
 
     operator.submit("Reset password")
     operator.dialog.get_by_label("Revoke their API keys too").check()
-    is_usable_at_both_widths(operator)
+    operator.fits()
     operator.answer("Reset password", {"New password": "another horse"})
     operator.sees("No keys, and not signed in anywhere")
     assert user.get("/v1/account").status_code == 401
@@ -42,7 +41,7 @@ def test_a_user_s_page_shows_all_about_them_and_their_keys_can_be_revoked(exchan
 def test_a_deposit_is_read_in_the_locale_has_a_memo_and_counts_once(exchange, visit):
     user = exchange.user(cash=0)
     operator = visit(f"operator/users/{user.id}", exchange.operator, locale="de-DE")
-    lose_the_reply(operator, "/v1/deposits")
+    operator.lose_reply("POST", "/v1/deposits")
     operator.submit("Deposit")
     operator.answer("Deposit", {"Amount": "1.000,5", "Memo": "Prize"})
     shows(operator.page, {"Available cash": "1.100,50"})
@@ -62,7 +61,7 @@ def test_the_pages_follow_another_operator_and_back_keeps_the_search(exchange, v
     expect(rows).to_have_count(3)
     ok(exchange.operator.patch(f"/v1/users/{word}", {"suspended": True}))
     expect(rows.first).to_contain_text("Suspended")
-    is_usable_at_both_widths(operator)
+    operator.fits()
 
     rows.first.get_by_role("link").click()
     shows(operator.page, {"Status": "Suspended"})
@@ -88,7 +87,7 @@ def test_the_last_operator_is_warned_before_giving_up_the_role(exchange, visit):
     pick(operator.dialog, "Trader")
     operator.answer("Set role")
     operator.sees("You are the last operator")
-    is_usable_at_both_widths(operator)
+    operator.fits()
     assert ok(user.get("/v1/sessions"))["operator"]
     operator.answer("Give up the role")
     operator.sees("without access to this page")
@@ -97,9 +96,9 @@ def test_the_last_operator_is_warned_before_giving_up_the_role(exchange, visit):
 def test_a_lost_reply_to_a_new_user_or_key_is_found_out_and_makes_no_second(exchange, visit):
     user_id = unique("bob+") + "@example.org"
     operator = visit("operator/users", exchange.operator)
-    lose_the_reply(operator, "/v1/users")
+    operator.lose_reply("POST", "/v1/users")
     operator.submit("New user")
-    is_usable_at_both_widths(operator)
+    operator.fits()
     operator.answer("Create user", {"Username": user_id})
     operator.sees(f"{user_id} was created")
     operator.answer("Done")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from tests.app.browser.trader import Stream, fits
+from tests.app.browser.trader import Stream
 from tests.app.browser.visitor import button, shows
 from tests.app.steps import buy, rest, trade
 from tests.harness import ok, unique
@@ -41,7 +41,7 @@ def test_the_portfolio_stays_right_or_says_why_not_through_outages(new_exchange,
     ann.page.reload()
     ann.sees("Your account cannot be read")
     expect(ann.page.get_by_text(re.compile("No open orders|You hold no"))).to_have_count(0)
-    fits(ann)
+    ann.fits()
 
 
 def test_past_positions_show_the_side_the_cost_the_payout_and_the_date(exchange, visit, alice, bob):
@@ -59,7 +59,7 @@ def test_past_positions_show_the_side_the_cost_the_payout_and_the_date(exchange,
     expect(cells(ann.row("Sold?"))).to_have_text(
         ["Sold?", "YES", "Sold", "30.00", "20.00", "0.00", "\u221210.00", date]
     )
-    fits(ann)
+    ann.fits()
 
 
 def test_a_user_is_told_once_of_what_happened_whether_or_not_they_saw_it(
@@ -100,7 +100,7 @@ def test_the_history_stays_live_while_an_order_fills(exchange, visit, market, al
     ann.go("history/statement")
     expect(ann.row("Quiz prize")).to_contain_text("1,105.00")
     expect(ann.row("Bought 3 NO at 4.00")).to_contain_text("1,093.00")
-    fits(ann)
+    ann.fits()
 
 
 def test_a_long_history_is_filtered_downloaded_and_found_again_by_back(exchange, visit, alice):
@@ -113,7 +113,7 @@ def test_a_long_history_is_filtered_downloaded_and_found_again_by_back(exchange,
 
     market.select_option(label="Rare?")
     expect(ann.row("0 of 1")).to_have_count(10)
-    fits(ann)
+    ann.fits()
     first.fill(str(today + timedelta(days=2)))
     ann.sees("Nothing matches these filters")
     last.fill(str(today + timedelta(days=1)))

@@ -6,8 +6,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from tasks.messages.catalog import MESSAGES
-from tests.app.browser.mishaps import fits_both_widths
-from tests.app.browser.operating import lose_reply, press, running
+from tests.app.browser.operating import press, running
 from tests.app.browser.visitor import button, pick
 from tests.harness import ROOT, ok, unique
 
@@ -29,7 +28,7 @@ def test_a_new_market_has_a_house_an_id_of_its_own_and_local_numbers(exchange, v
     operator.answer("Create question", fields)
     operator.sees("The most that the house can lose is 1.500,50")
     operator.sees("Closes is in the hour that the clocks skip")
-    fits_both_widths(operator)
+    operator.fits()
     operator.answer("Create question", {"Closes": "2030-03-31T03:30"})
 
     expect(operator.row(fields["Question"])).to_contain_text("3:30 MESZ")
@@ -65,7 +64,7 @@ def test_events_of_outcomes_and_of_ranges_are_one_row_each(exchange, visit):
         "Create question", {"Question": who, "Chance % of outcome 1": "99,995"} | outcomes
     )
     operator.sees("must be from 0.01 to 99.99")
-    fits_both_widths(operator)
+    operator.fits()
     operator.answer("Create question", {"Chance % of outcome 1": "50"})
     expect(operator.row(who)).to_contain_text("3 outcomes")
     made = ok(exchange.nobody.get(f"/v1/events/{who}"))["markets"]
@@ -81,7 +80,7 @@ def test_events_of_outcomes_and_of_ranges_are_one_row_each(exchange, visit):
     operator.answer("Create question", {"Question": heat} | bounds)
     operator.sees("each range must end higher")
     expect(operator.dialog.get_by_label("Range 2 ends")).to_be_in_viewport(ratio=1)
-    fits_both_widths(operator)
+    operator.fits()
     operator.answer("Create question", {"Range 2 ends just under": "10"})
     expect(operator.row(heat).get_by_role("link")).to_have_attribute("href", f"#/events/{heat}")
     made = ok(exchange.nobody.get(f"/v1/events/{heat}"))["markets"]
@@ -91,7 +90,7 @@ def test_events_of_outcomes_and_of_ranges_are_one_row_each(exchange, visit):
 def test_lost_replies_make_one_question_and_one_subsidy(exchange, visit):
     title = unique("lost")
     operator = visit("operator", exchange.operator)
-    lose_reply(operator, "**/v1/markets")
+    operator.lose_reply("POST", "/v1/markets")
     operator.page.route(f"**/v1/markets/{title}", lambda route: route.abort(), times=1)
     operator.submit("New question")
     operator.answer("Create question", {"Question": title})
@@ -103,11 +102,11 @@ def test_lost_replies_make_one_question_and_one_subsidy(exchange, visit):
     operator.sees("It had already been created")
     assert len(exchange.nobody.items("/v1/markets", q=title)) == 1
 
-    lose_reply(operator, "**/subsidy")
+    operator.lose_reply("POST", "/subsidy")
     press(operator, title, "Subsidy")
     operator.dialog.get_by_label("Amount to add").fill("50")
     operator.sees("The most that the house can lose is 150.00")
-    fits_both_widths(operator)
+    operator.fits()
     operator.answer("Add subsidy")
     operator.sees("The subsidy is now 150.00 in all")
 
@@ -115,24 +114,24 @@ def test_lost_replies_make_one_question_and_one_subsidy(exchange, visit):
 def test_an_event_is_paused_resumed_closed_reopened_and_subsidised(exchange, visit):
     event, _ = exchange.event(2)
     operator, row = running(visit, exchange, event)
-    lose_reply(operator, "**/pause")
+    operator.lose_reply("POST", "/pause")
     press(operator, event, "Pause")
     press(operator, event, "Resume")
     expect(button(row, "Pause")).to_be_visible()
     press(operator, event, "Close")
-    fits_both_widths(operator)
+    operator.fits()
     operator.answer("Close question")
     expect(row).to_contain_text("Awaiting the result")
     operator.sees("waiting for a result")
     press(operator, event, "Reopen")
-    fits_both_widths(operator)
+    operator.fits()
     operator.answer("Reopen question", {"New closing time": "2100-01-01T12:00"})
     expect(row).to_contain_text("Closes Jan 1, 2100, 12:00")
     press(operator, event, "Subsidy")
     operator.dialog.get_by_text("Also move the chances").click()
     operator.answer("Add subsidy", {"Amount to add": "200", "No. 1 %": "70"})
     expect(row).to_contain_text("70%No. 1")
-    fits_both_widths(operator)
+    operator.fits()
 
 
 def test_an_old_row_does_not_reopen_what_has_closed_and_says_that_it_is_old(exchange, visit):
@@ -178,13 +177,13 @@ def test_the_second_of_two_editors_sees_what_changed_and_keeps_what_they_typed(e
     expect(operator.dialog.get_by_text("stake: removed")).to_be_in_viewport()
     expect(operator.dialog.get_by_label("Question")).to_have_value("My title")
     expect(operator.dialog.get_by_label("Rules")).to_have_value("Their rules")
-    fits_both_widths(operator)
+    operator.fits()
 
     with operator.page.expect_request(lambda request: request.method == "PATCH") as sent:
         operator.answer("Save", {"Outcome 1": "no. 1"})
     assert sent.value.post_data_json == {"title": "My title", "revision": 2}
     operator.sees("Outcome 1 needs a name that no other outcome has")
-    lose_reply(operator, f"**/v1/markets/{first}")
+    operator.lose_reply("PATCH", f"/v1/markets/{first}")
     operator.answer("Save", {"Outcome 1": "Mine"})
     operator.sees("Your changes are saved")
     now = ok(exchange.nobody.get(f"/v1/events/{event}"))
@@ -204,15 +203,15 @@ def test_a_proposal_is_accepted_on_other_terms_or_declined_with_a_reason(exchang
     operator.page.get_by_role("link", name="Review").click()
     cards = operator.page.get_by_role("listitem")
     expect(cards.filter(has_text=good)).to_contain_text("From Ada")
-    fits_both_widths(operator)
+    operator.fits()
 
     button(cards.filter(has_text=bad), "Decline").click()
-    fits_both_widths(operator)
+    operator.fits()
     operator.answer("Decline proposal", {"Reason": "Too vague"})
     expect(cards.filter(has_text=bad)).to_have_count(0)
     button(cards.filter(has_text=good), "Accept").click()
     expect(operator.dialog.get_by_label("Rules")).to_have_value("By the count")
-    fits_both_widths(operator)
+    operator.fits()
     changes = {"Outcome 2": "Coffee", "Chance % of outcome 2": "80", "Closes": ""}
     operator.answer("Accept and create", changes)
     operator.sees("The question is created")
@@ -230,16 +229,16 @@ def test_an_empty_exchange_gives_three_steps_and_can_be_paused_as_a_whole(new_ex
     steps = operator.card("First steps")
     expect(steps.get_by_role("link")).to_have_attribute("href", "#/operator/invitations")
     expect(steps).not_to_contain_text("Done")
-    fits_both_widths(operator)
+    operator.fits()
 
     market, _ = empty.market(), empty.user()
     operator.submit("Pause all")
-    fits_both_widths(operator)
+    operator.fits()
     operator.answer("Pause all trading")
     operator.sees("All trading has been paused since")
     expect(steps.get_by_text("Done")).to_have_count(2)
     expect(operator.row(market)).to_contain_text("Paused")
-    fits_both_widths(operator)
+    operator.fits()
 
     empty.settle(market, outcome="yes")
     operator.submit("Resume trading")
@@ -277,7 +276,7 @@ def test_the_record_reads_as_sentences_and_shows_removals(exchange, visit):
     ):
         operator.sees(sentence)
     expect(operator.page.get_by_role("main")).not_to_contain_text(re.compile("undefined|null|{"))
-    fits_both_widths(operator)
+    operator.fits()
 
 
 def test_every_type_of_action_that_the_server_records_has_a_sentence(visit):

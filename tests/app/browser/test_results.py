@@ -2,8 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.app.browser.mishaps import fits_both_widths
-from tests.app.browser.operating import lose_reply, press, running
+from tests.app.browser.operating import press, running
 from tests.app.browser.visitor import pick
 from tests.harness import ok, unique
 
@@ -41,7 +40,7 @@ def test_an_operator_refunds_a_market_that_has_a_house(exchange, visit, alice):
     operator.sees("Give the result and check its preview first")
     pick(operator.dialog, "Refund")
     expect(operator.row("The house")).to_be_visible()
-    lose_reply(operator, "**/settle")
+    operator.lose_reply("POST", "/settle")
     operator.answer("Settle as a refund")
     operator.sees("Settled as a refund. Everyone is paid.")
     assert alice.cash() == (1100, 0)
@@ -62,7 +61,7 @@ def test_neither_enter_nor_a_stale_preview_settles(exchange, visit, bob):
     operator.sees("It has not closed yet")
     operator.dialog.get_by_label("Close it now").check()
     operator.dialog.get_by_label("Amount for each YES").press("Enter")
-    fits_both_widths(operator)
+    operator.fits()
 
     ok(ada.order(market, "yes", 6, 10))  # Which it could not, had Enter closed the market.
     operator.answer("Close and settle as YES 7,50, NO 2,50", {"Note": "Mostly"})
@@ -102,7 +101,7 @@ def test_a_range_is_announced_settled_and_corrected_into_a_debt(exchange, visit)
     operator.sees("Shares add up to 4.00, and must add up to 10.00")
     operator.dialog.get_by_label("No. 2").fill("6")
     operator.sees(f"Ada ({ada.id}) owes 60.00")
-    fits_both_widths(operator)
+    operator.fits()
     operator.answer("Correct to a shared result")
     operator.sees("Corrected to a shared result")
     assert ada.cash() == (-60, 0)

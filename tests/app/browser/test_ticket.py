@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.app.browser.trader import bet, fits
+from tests.app.browser.trader import bet
 from tests.app.browser.visitor import button, pick
 from tests.harness import ok
 
@@ -15,7 +15,7 @@ def test_a_newcomer_bets_an_amount_and_sells_it_again(exchange, visit, alice):
     ann.sees("The smallest bet is 5.10")
     buy = bet(ann, "50")
     ann.sees("Bet 46.30, win 90.00 if YES")
-    fits(ann)
+    ann.fits()
     buy.click()
     expect(ann.cash).to_have_text("1,053.70")
 
@@ -47,7 +47,7 @@ def test_a_price_that_worsened_just_before_the_click_is_asked_about(
     button(ann.ticket, f"{action} YES").click()
     expect(ann.dialog).to_contain_text(before)
     ann.page.keyboard.press("Enter")
-    fits(ann)
+    ann.fits()
     assert len(alice.items("/v1/orders")) == 1
     ann.answer("Accept the new price")
     ann.sees("Bought 5 YES at 9.00" if action == "Buy" else "Sold 5 YES at 1.00")
@@ -129,12 +129,12 @@ def test_an_order_has_options_is_marked_in_the_book_and_is_changed_in_place(
     expect(ann.level("Bid: 10 YES at 1.50")).to_contain_text("10 yours")
     orders = ann.card("Open orders")
     expect(orders).to_contain_text("9:00 AM GMT+9")
-    fits(ann)
+    ann.fits()
     [order] = ok(alice.get("/v1/orders/open"))
     assert (order["postOnly"], order["expiresAt"]) == (True, "2199-01-01T00:00:00Z")
 
     button(orders, "Change").click()
-    fits(ann)
+    ann.fits()
     ann.answer("Save", {"Limit price": "2", "Contracts": "4"})
     expect(ann.level("Bid: 4 YES at 2.00")).to_be_visible()
     assert [each["orderId"] for each in alice.items("/v1/orders")] == [order["orderId"]]

@@ -3,13 +3,6 @@
 from tests.app.browser.visitor import button
 
 
-def fits(visitor):
-    """The page is usable on a desk and on a phone."""
-    for width in (390, 1280):
-        visitor.page.set_viewport_size({"width": width, "height": 900})
-        visitor.is_usable()
-
-
 def bet(visitor, amount, side="YES"):
     """Type an amount, and return the button that sends it."""
     visitor.ticket.get_by_label("Amount").fill(amount)

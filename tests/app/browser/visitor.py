@@ -1,5 +1,7 @@
 """Someone at a browser, who finds things by their roles and labels."""
 
+import re
+
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -56,6 +58,32 @@ class Visitor:
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         if self.page.viewport_size["width"] < 700:
             assert self.page.evaluate(SMALL_TARGETS) == []
+
+    def fits(self):
+        """The page is usable on a phone and on a desk."""
+        for width in (390, 1280):
+            self.page.set_viewport_size({"width": width, "height": 900})
+            self.is_usable()
+
+    def lose_request(self, method, path, times=1):
+        """The next such requests, to an address that holds `path`, never reach the exchange."""
+        self._break(method, path, times, lambda route: None)
+
+    def lose_reply(self, method, path, times=1):
+        """They run, but the browser hears nothing."""
+        self._break(method, path, times, lambda route: route.fetch())
+
+    def _break(self, method, path, times, first):
+        def handle(route):
+            nonlocal times
+            if route.request.method != method or not times:
+                return route.fallback()
+            times -= 1
+            first(route)
+            return route.abort()
+
+        self.excuse("ERR_FAILED")
+        self.page.route(re.compile(re.escape(path)), handle)
 
     def card(self, name):
         return self.page.get_by_role("region", name=name, exact=True)

@@ -26,6 +26,7 @@ export class Refusal extends Error {
     const words = order ? howItEnded(order) : PLAIN_WORDS[code];
     super(`${capital(words ?? (OPENINGS[code] ?? "") + message)}.`);
     this.code = code;
+    this.cause = message; // As the exchange worded it.
     this.field = Object.keys(fields ?? {})[0];
     this.mayHaveRun = code === "NO_ANSWER" || code === "OUTCOME_UNKNOWN";
   }

@@ -19,8 +19,13 @@ export const heldSides = (position) => ["yes", "no"].filter((side) => position[s
 /** At the market's mark; at cost while that is not known. */
 export function worth({ market: id, yes, no, cost }) {
   const market = marketNamed(id);
-  const price = market ? mark(market) : null;
-  return price === null ? parse(cost) : BigInt(yes) * price + BigInt(no) * (market.payout - price);
+  if (!market || mark(market) === null) return parse(cost);
+  // An estimate is rounded once, as on the leaderboard, and not for each contract.
+  const net =
+    market.status === "settled"
+      ? BigInt(yes - no) * market.yesValue
+      : BigInt(Math.round((yes - no) * Number(market.payout) * market.chance));
+  return BigInt(no) * market.payout + net;
 }
 
 export const unrealized = (position) => worth(position) - parse(position.cost);

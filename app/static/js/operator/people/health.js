@@ -3,7 +3,7 @@ import { reading } from "../../data/reading.js";
 import { connection } from "../../data/stream.js";
 import { h, live } from "../../ui/dom.js";
 import { card, empty, figures } from "../../ui/parts.js";
-import { count, plural, second, spelledOut } from "../../words.js";
+import { capital, count, plural, second, spelledOut } from "../../words.js";
 import { operatorHeading } from "../frame.js";
 import { processesCard, restartsCard } from "./processes.js";
 
@@ -33,9 +33,12 @@ export function healthPage({ signal }) {
   ];
 }
 
+/** An operator needs to know which part is away, which the plain words leave out. */
+const causeOf = (error) => (error.cause ? `${capital(error.cause)}.` : error.message);
+
 function verdict({ value: status, error }) {
   const notes = [
-    error && ["bad", `The status cannot be read. ${error.message}`],
+    error && ["bad", `The status cannot be read. ${causeOf(error)}`],
     ...((!error && status?.problems) || []).map((text) => ["bad", text]),
     STREAM_NOTES[connection.state],
     ...((!error && status?.warnings) || []).map((text) => ["warn", text]),
