@@ -120,6 +120,9 @@ def _check_group(state, group, recount):
     shown = replies.order_group(group, state.totals.time_ms)
     least, most = recount.bounds(state.totals.time_ms)
     assert least <= shown.filled <= most
+    if recount.limit is None and not recount.has_tripped:
+        assert not shown.tripped
+        return
     if shown.tripped and not recount.has_tripped:
         assert most >= recount.limit, "it tripped below its limit"
         recount.has_tripped = True
