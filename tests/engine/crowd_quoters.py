@@ -4,7 +4,7 @@ from msgspec import UNSET
 from msgspec.structs import replace
 
 from engine.rules import order_groups
-from engine.rules.orders import CancelAll, CreateOrder
+from engine.rules.orders import AmendOrder, CancelAll, CreateOrder
 from engine.rules.queries import GetOpenOrders, GetQueuePlace
 from tests.engine.crowd import USERS, Traders
 from tests.engine.model import SIDES
@@ -85,6 +85,17 @@ class Quoters(Traders):
             if sweep.time_in_force == "ioc" and self._chance(0.2):
                 sweep = replace(sweep, quantity=0, max_cost=8 * quotes[-1].price + 1)
             sweeps.append(sweep)
+        if market in self.model.markets and self._chance(0.25):
+            question, own_id = self.model.markets[market].question, f"far {dice.random()}"
+            far = CreateOrder(taker, market, other, 12, question.tick, group=name)
+            quotes.append(replace(far, client_order_id=own_id))
+            price = question.payout - question.tick
+            sweeps[0] = AmendOrder(taker, client_order_id=own_id, price=price)
+        elif self._chance(0.2):  # Just what is quoted, so that only the maker's group can kill it.
+            quoted = sum(each.quantity for each in quotes if isinstance(each, CreateOrder))
+            sweeps[0] = CreateOrder(
+                taker, market, other, quoted, type="market", time_in_force="fok"
+            )
         return quotes, sweeps
 
     def end_of_a_window(self):
