@@ -3,7 +3,7 @@ import { ignoreRefusal } from "./data/api.js";
 import { exchange, followIdentity, loadSession, maySeeMarkets, me } from "./data/session.js";
 import { connect } from "./data/stream.js";
 import { showFrame } from "./frame.js";
-import { announce } from "./news.js";
+import { followNews } from "./news.js";
 import { showPage } from "./router.js";
 import { update } from "./ui/dom.js";
 import { ignoreSecondClicks } from "./ui/form.js";
@@ -13,7 +13,7 @@ try {
   await loadSession();
   ignoreSecondClicks();
   showFrame();
-  if (me.userId) followAccount(announce);
+  if (me.userId) followAccount(followNews());
   addEventListener("hashchange", showPage);
   showPage();
   me.watch(showPage);

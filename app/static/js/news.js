@@ -5,7 +5,7 @@ import { account } from "./data/account.js";
 import { reading } from "./data/reading.js";
 import { me } from "./data/session.js";
 import { Source } from "./data/source.js";
-import { marketAddress, titleOf } from "./market/labels.js";
+import { titleOf } from "./market/labels.js";
 import { cash } from "./money.js";
 import { happeningsAfter, isUnasked, marksAt } from "./people/happenings.js";
 import { replacements } from "./people/positions.js";
@@ -21,8 +21,7 @@ const MOST_LISTED = 5;
 const [heard, notice] = [new Source(), new Source()];
 let checked = null; // The account as it was at the last look.
 
-/** Takes each update of the account's stream. */
-export function announce({ fills, settlements, corrections, orders }) {
+function announce({ fills, settlements, corrections, orders }) {
   for (const fill of fills.filter(({ role }) => role === "maker")) {
     toast(`${traded(fill, cash(fill.price))}: ${titleOf(fill.market)}`);
   }
@@ -64,8 +63,7 @@ async function check() {
 
 function noticeView() {
   const { missed, more } = stored();
-  const line = ({ words, title, market }) =>
-    h("p", `${words}: `, h("a.title", { href: marketAddress(market) }, title));
+  const line = ({ words, title, href }) => h("p", `${words}: `, h("a.title", { href }, title));
   const dismiss = actionButton("Dismiss", () => store({ missed: [], more: 0 }));
   return (
     missed.length > 0 &&
@@ -85,12 +83,12 @@ function noticeView() {
   );
 }
 
-function start() {
+/** Returns the function that takes each update of the account's stream. */
+export function followNews() {
   const shelf = h("div.width.missed", { "aria-live": "polite" });
   document.getElementById("page").before(live(shelf, [notice], undefined, noticeView));
   addEventListener("storage", () => notice.change());
-  reading(check, { on: [heard, replacements], everyMs: 300_000 });
+  const start = () => reading(check, { on: [heard, replacements], everyMs: 300_000 });
+  replacements.addEventListener("change", start, { once: true });
+  return announce;
 }
-
-// Only a user has an account, so for anyone else this never starts.
-replacements.addEventListener("change", start, { once: true });

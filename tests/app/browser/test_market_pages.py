@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.app.browser.trader import Stream, bet
 from tests.app.browser.visitor import button, pick
+from tests.app.steps import buy, rest, take, trade
 from tests.harness import ok, unique
 
 COLOURS = [{"title": "Red"}, {"title": "Blue"}, {"title": "Green"}]
@@ -16,9 +17,9 @@ def test_an_event_is_bet_on_converted_settled_and_corrected_on_one_page(exchange
     ann.page.get_by_role("link", name="See them all").click()
     button(ann.page, "Bet NO on Blue").click()
     expect(ann.ticket.get_by_label("Amount")).to_be_focused()
-    buy = bet(ann, "70", "NO")
+    send = bet(ann, "70", "NO")
     ann.sees("win 100.00 if NO")
-    buy.click()
+    send.click()
     ann.sees("Bought 10 NO")
     expect(ann.page.locator(".chart .line")).to_have_count(3)
     expect(ann.page.get_by_role("img", name="Chance of Blue: from 33% to 31%")).to_be_visible()
@@ -158,3 +159,65 @@ def test_a_past_with_no_record_of_chances_is_drawn_from_trades(visit, market, al
     ann.page.route("**/chances?*", lambda route: route.fulfill(json={"items": [], "next": None}))
     ann.go(f"markets/{market}")
     expect(ann.page.get_by_role("img", name="Chance of YES: from 20% to 70%")).to_be_visible()
+
+
+def test_trades_beyond_the_latest_are_drawn_from_candles(exchange, visit, market, alice, bob):
+    trade(market, alice, bob, 2, 1)
+    ok(alice.post("/v1/batch", [buy(market, "yes", 1, 1)] * 500))
+    ok(exchange.user(cash=4500).order(market, "no", 9, 500))
+    ann = visit("account", alice)
+    ann.page.route("**/chances?*", lambda route: route.fulfill(json={"items": [], "next": None}))
+    with ann.page.expect_request("**/candles?*"):
+        ann.go(f"markets/{market}")
+    expect(ann.page.get_by_role("img", name="Chance of YES: from 20% to 10%")).to_be_visible()
+
+
+def test_an_event_s_outcomes_share_its_comments_and_its_cancel_all(exchange, visit, market, alice):
+    event, markets = exchange.event(COLOURS)
+    for each in (*markets[:2], market):
+        rest(alice, each, "yes", 1, 1)
+    ok(alice.post(f"/v1/events/{event}/comments", {"text": "Blue, surely"}))
+    ann = visit(f"markets/{markets[0]}", alice)
+    ann.sees("Blue, surely")
+    button(ann.go(f"events/{event}").page, "Cancel all").click()
+    ann.sees("Cancelled 2 orders")
+    assert [order["market"] for order in ok(alice.get("/v1/orders/open"))] == [market]
+
+
+def test_a_chart_stays_live_without_its_stream_and_without_reading_its_past_again(
+    exchange, visit, alice
+):
+    market, asked = exchange.market(subsidy=1000), []
+    ann = visit(f"markets/{market}")
+    stream = Stream(ann)
+    expect(ann.page.locator(".chart .line")).to_be_attached()
+    ann.page.on("request", lambda request: "/chances" in request.url and asked.append(request))
+    with ann.page.expect_response("**/chances?*"):
+        stream.cut()
+    take(alice, market, "yes", 60)
+    expect(ann.page.get_by_role("img", name="from 50% to 60%")).to_be_visible()
+    with ann.page.expect_response(f"**/v1/markets/{market}"):
+        pass
+    assert len(asked) <= 2  # On connecting, and on losing the stream.
+
+
+def test_back_returns_to_the_same_place_in_a_long_list(exchange, visit):
+    tag = unique("tag")
+    for number in range(60):
+        exchange.market(title=f"Number {number}?", tags=[tag])
+    ann = visit(f"?tag={tag}", width=390)
+    ann.submit("Show more")
+    link = ann.page.get_by_role("link", name="Number 5?")
+    link.scroll_into_view_if_needed()
+    ann.page.evaluate("new Promise(requestAnimationFrame)")  # Scrolling is heard once a frame.
+    link.click()
+    expect(ann.ticket).to_be_visible()
+    ann.page.go_back()
+    expect(link).to_be_in_viewport()
+
+
+def test_a_long_name_does_not_cover_the_logo_on_a_phone(exchange, visit):
+    ann = visit("account", exchange.user(name="Wilhelmina " * 8), width=390)
+    ann.sees("Wilhelmina")
+    assert ann.page.locator(".brand").evaluate("brand => brand.scrollWidth <= brand.clientWidth")
+    ann.is_usable()

@@ -11,6 +11,8 @@ from tests.app.browser.visitor import button, shows
 from tests.app.steps import buy, rest, trade
 from tests.harness import ok, unique
 
+UNKNOWN = "\u2013"
+
 
 def cells(row):
     return row.get_by_role("cell")
@@ -32,7 +34,7 @@ def test_the_portfolio_stays_right_or_says_why_not_through_outages(new_exchange,
     stream.mend()
     expect(ann.cash).to_have_text("1,039.00")
     ann.sees("Past positions cannot be read just now")
-    shows(ann.page, {"Total value": "1,040.00", "Positions": "0.00", "Profit and loss": "\u2013"})
+    shows(ann.page, {"Total value": "1,040.00", "Positions": "0.00", "Profit and loss": UNKNOWN})
     broken.start("persistence")
     shows(ann.page, {"Total value": "1,040.00", "Profit and loss": "+40.00"})
     expect(ann.card("What you missed")).to_contain_text("Settled YES, paying you 100.00: Rain?")
@@ -135,3 +137,62 @@ def test_a_long_history_is_filtered_downloaded_and_found_again_by_back(exchange,
     expect(link).to_be_in_viewport()
     expect(market).to_have_value(usual)
     expect(last).to_have_value(str(today + timedelta(days=1)))
+
+
+def test_converted_positions_show_no_cost_or_payout_that_was_not_so(exchange, visit, alice, bob):
+    event, (first, _, third) = exchange.event(3, title="Converted?")
+    trade(first, bob, alice, 3, 10)
+    trade(third, alice, bob, 2, 5)
+    ok(alice.post(f"/v1/events/{event}/convert", {"markets": [first], "quantity": 10}))
+    ann, date = visit("portfolio", alice), re.compile(r"\d{4}")
+
+    def row(title, *figures):
+        found = ann.card("Past positions").get_by_role("row").filter(has_text=title)
+        expect(cells(found)).to_have_text([re.compile(title), *figures])
+
+    row("No. 0", "NO", "Converted", UNKNOWN, UNKNOWN, "0.00", "0.00", UNKNOWN)
+    plain, (won, _) = exchange.event([{"title": "Kept"}, {}])
+    trade(won, alice, bob, 4, 5)
+    exchange.settle(plain, "events", winner=won)
+    exchange.settle(event, "events", winner=third)
+    row("No. 2", "YES", "YES", UNKNOWN, UNKNOWN, "0.00", "+105.00", date)
+    row("Kept", "YES", "YES", "20.00", "50.00", "0.00", "+30.00", date)
+
+
+def test_a_large_event_is_read_in_a_few_requests_and_its_result_told_once(
+    exchange, visit, alice, bob
+):
+    event, markets = exchange.event(40, title="Who of forty?")
+    trade(markets[0], bob, alice, 1, 10)
+    ok(alice.post(f"/v1/events/{event}/convert", {"markets": markets[:1], "quantity": 10}))
+    ann, asked = visit("account", alice), []
+    ann.page.on("request", lambda request: event in request.url and asked.append(request.url))
+    ann.go("portfolio")
+    expect(ann.card("Positions").get_by_text("Who of forty?")).to_have_count(39)
+    assert len(asked) < 15
+
+    ann.go("account")
+    exchange.settle(event, "events", winner=markets[1])
+    ann.sees("Settled as No. 1, paying you 100.00: Who of forty?")
+    ok(exchange.correct(event, "events", winner=markets[0]))
+    ann.sees("Corrected to No. 0, taking back 100.00: Who of forty?")
+    ok(exchange.correct(event, "events", outcome="refund"))
+    ann.sees("paying you 90.00: Who of forty?")
+
+
+def test_a_user_is_told_of_an_operator_s_cancel_but_not_of_their_own(
+    exchange, visit, market, alice
+):
+    ann = visit(f"markets/{market}", alice)
+    for price in ("1", "2"):
+        ann.draft("YES", 1, price).click()
+        expect(ann.level(f"Bid: 1 YES at {price}.00")).to_be_visible()
+        ann.sees("is in the book")
+    button(ann.card("Open orders"), "Cancel").first.click()
+    ann.sees("Cancelled 1 order")
+    ok(alice.delete(f"/v1/orders/{rest(alice, market, 'yes', 3, 1)}"))  # As a program would.
+
+    [order] = ok(alice.get("/v1/orders/open"))
+    ok(exchange.operator.delete(f"/v1/orders/{order['orderId']}"))
+    told = ann.page.get_by_text("cancelled by an operator")
+    expect(told).to_have_text([re.compile("^Your order was")])

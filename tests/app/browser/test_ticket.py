@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.app.browser.trader import bet
-from tests.app.browser.visitor import button, pick
+from tests.app.browser.visitor import button, pick, shows
+from tests.app.steps import rest, trade
 from tests.harness import ok
 
 
@@ -195,3 +196,23 @@ def test_a_limit_on_stakes_counts_every_outcome_and_a_pause_is_explained(exchang
         ann.go("").sees("Its markets are under Paused")
     finally:
         ok(exchange.operator.post("/v1/exchange/resume"))
+
+
+def test_a_sale_across_prices_says_the_least_that_it_can_bring(exchange, visit, alice, bob):
+    market = exchange.market(feeRate=0.02)
+    trade(market, alice, bob, 5, 6)
+    best = rest(bob, market, "yes", 6, 5)
+    rest(bob, market, "yes", 1, 50)
+    ann = visit(f"markets/{market}", alice)
+    shows(ann.card("Rules"), {"Fee on a contract": "At most 0.05"})
+    button(ann.page, "Sell your YES").click()
+    ann.sees("all 6 could bring as little as 5.8920")
+    ann.fits()
+
+    def move_the_book_first(route):
+        ok(bob.delete(f"/v1/orders/{best}"))
+        route.continue_()
+
+    ann.page.route("**/v1/orders", move_the_book_first)
+    button(ann.ticket, "Sell YES").click()
+    expect(ann.cash).to_have_text("1,075.8920")

@@ -32,11 +32,15 @@ class Visitor:
         self._errors = []
         self._excused = []
         page.on("pageerror", lambda error: self._errors.append(error.stack))
-        page.on("console", lambda line: line.type == "error" and self._errors.append(line.text))
+        page.on("console", self._hear)
         self.cash = page.locator(".wallet b")
         self.dialog = page.get_by_role("dialog")
         self.ticket = self.card("Ticket")
         self.book = self.card("Order book")
+
+    def _hear(self, line):
+        if line.type == "error":
+            self._errors.append(f"{line.text} ({line.location['url']})")
 
     def excuse(self, *words):
         """Chromium itself logs each request that is refused or broken."""

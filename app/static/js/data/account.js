@@ -58,8 +58,9 @@ export function sellable(marketId, side) {
 /** After a refund or a correction, `available` can be below zero. Null until it is known. */
 export const spendable = () => (account.available < 0n ? 0n : account.available);
 
-export const openOrders = (marketId) =>
-  [...account.orders.values()].filter((order) => !marketId || order.market === marketId);
+/** In the markets with these ids, or with none given, in all. */
+export const openOrders = (ids) =>
+  [...account.orders.values()].filter((order) => ids?.includes(order.market) ?? true);
 
 function replace(whole, orders) {
   account.positions.clear();

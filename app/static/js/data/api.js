@@ -71,6 +71,10 @@ export async function everyItem(path, query) {
   return items;
 }
 
+export function ignoreNotFound(error) {
+  if (error.code !== "NOT_FOUND") throw error;
+}
+
 /** For loads that the stream will repeat or overtake: a refusal needs no message of its own. */
 export function ignoreRefusal(error) {
   if (!(error instanceof Refusal)) throw error;

@@ -46,7 +46,7 @@ export function followBook(market, signal) {
 export function levelsFor(book, order) {
   const { market } = book;
   const owned = new Map();
-  for (const own of openOrders(market.id).filter((one) => isBid(one) !== isBid(order))) {
+  for (const own of openOrders([market.id]).filter((one) => isBid(one) !== isBid(order))) {
     const price = sidePrice(market, own.side, parse(own.price));
     owned.set(price, (owned.get(price) ?? 0n) + BigInt(own.quantity - own.filled));
   }

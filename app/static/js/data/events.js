@@ -1,7 +1,7 @@
 // Events, and what they share with lone markets. Either one is a "question".
 
 import { get } from "./api.js";
-import { loadMarket, marketPath, remember, streamMarket } from "./markets.js";
+import { eventPath, loadMarket, marketPath, remember, streamMarket } from "./markets.js";
 import { required } from "./reading.js";
 import { Source } from "./source.js";
 
@@ -9,7 +9,7 @@ const SELDOM_MS = 60_000; // The stream says when to read sooner.
 
 const known = new Map();
 
-export const eventPath = (id, rest = "") => `/v1/events/${encodeURIComponent(id)}${rest}`;
+export { eventPath };
 
 export const questionPath = (question, rest) =>
   (question.markets ? eventPath : marketPath)(question.id, rest);
@@ -35,6 +35,11 @@ export function rememberEvent({ event: id, markets, ...fields }, askedAt) {
   return event;
 }
 
+export async function loadEvent(id) {
+  const askedAt = performance.now();
+  return rememberEvent(await get(eventPath(id)), askedAt);
+}
+
 /** A `reading` of a question for its own page. Even a settled one is followed, for corrections. */
 async function followQuestion(load, signal) {
   const news = new Source();
@@ -45,5 +50,4 @@ async function followQuestion(load, signal) {
 
 export const readMarket = (id, signal) => followQuestion(() => loadMarket(id), signal);
 
-export const readEvent = (id, signal) =>
-  followQuestion(async (askedAt) => rememberEvent(await get(eventPath(id)), askedAt), signal);
+export const readEvent = (id, signal) => followQuestion(() => loadEvent(id), signal);

@@ -1,20 +1,22 @@
 // Markets, with their prices as BigInts. Each has one object, which every view of it shares.
 
 import { parse, RATE_PLACES } from "../money.js";
-import { get, ignoreRefusal } from "./api.js";
+import { get, ignoreNotFound, ignoreRefusal } from "./api.js";
 import { whileNotLive } from "./reading.js";
 import { Source } from "./source.js";
 import { follow } from "./stream.js";
 
 const PRICES = ["payout", "tick", "yesValue", "bestBid", "bestAsk", "lastPrice"];
 
+const READS_AT_ONCE = 4;
+
 const known = new Map();
-const loading = new Map();
 
 /** Changes when any market does. */
 export const anyMarket = new Source();
 
 export const marketPath = (id, rest = "") => `/v1/markets/${encodeURIComponent(id)}${rest}`;
+export const eventPath = (id, rest = "") => `/v1/events/${encodeURIComponent(id)}${rest}`;
 
 /**
  * Takes in a market as the API gives it, or the fields of one that a stream gives. A field that was
@@ -39,13 +41,40 @@ export async function loadMarket(id) {
   return remember(await get(marketPath(id)), askedAt);
 }
 
+/** Reads those that exist. Once two are of one event, that is read in place of up to 100 outcomes. */
+export async function loadMarkets(ids) {
+  const [wanted, events] = [new Set(ids), new Map()];
+  async function loadOutcomes(event) {
+    const askedAt = performance.now();
+    for (const each of (await get(eventPath(event))).markets)
+      wanted.delete(remember(each, askedAt).id);
+  }
+  async function work() {
+    for (const id of wanted) {
+      wanted.delete(id);
+      const event = (await loadMarket(id).catch(ignoreNotFound))?.event;
+      if (!event || !wanted.size) continue;
+      events.set(event, events.has(event) ? (events.get(event) ?? loadOutcomes(event)) : null);
+      await events.get(event);
+    }
+  }
+  await Promise.all(Array.from({ length: READS_AT_ONCE }, work));
+}
+
+const [asked, unsent] = [new Set(), []];
+
 /** The market if it is known. If not, it is asked for, and `anyMarket` changes when it comes. */
 export function marketNamed(id) {
-  if (!known.has(id) && !loading.has(id)) {
-    const forget = (error) => error.code !== "NOT_FOUND" && loading.delete(id);
-    loading.set(id, loadMarket(id).catch(forget));
+  if (!known.has(id) && !asked.has(id)) {
+    asked.add(id);
+    if (unsent.push(id) === 1) queueMicrotask(loadUnsent);
   }
   return known.get(id);
+}
+
+function loadUnsent() {
+  const ids = unsent.splice(0);
+  loadMarkets(ids).catch((error) => ignoreRefusal(error) ?? ids.forEach((id) => asked.delete(id)));
 }
 
 const streamed = new WeakMap();
@@ -77,9 +106,7 @@ export function followMarket(market, signal) {
   if (!followed.has(signal)) {
     const ids = new Set();
     followed.set(signal, ids);
-    whileNotLive(async () => {
-      for (const id of ids) await loadMarket(id);
-    }, signal);
+    whileNotLive(() => loadMarkets(ids), signal);
   }
   followed.get(signal).add(market.id);
   streamMarket(market, signal, () => loadMarket(market.id).catch(ignoreRefusal));

@@ -7,8 +7,12 @@ const RETRY_WAITS_MS = [500, 1500];
 // Only the matcher knows the id, so these refusals say nothing of an earlier try.
 const SHORT_OF_THE_MATCHER = ["UNAVAILABLE", "RATE_LIMITED", "UNAUTHENTICATED", "FORBIDDEN"];
 
+const ID_PREFIX = "web-";
+
+export const isFromTheApp = (order) => order.clientOrderId?.startsWith(ID_PREFIX);
+
 // crypto.randomUUID is missing on plain HTTP away from localhost.
-export const newId = () => `web-${crypto.getRandomValues(new BigUint64Array(2)).join("-")}`;
+export const newId = () => `${ID_PREFIX}${crypto.getRandomValues(new BigUint64Array(2)).join("-")}`;
 
 /** Where this tab keeps a request for as long as its outcome is unknown, through a reload too. */
 export const slotFor = (path, about = "") => `oddsmith.unanswered ${me.userId} ${path} ${about}`;

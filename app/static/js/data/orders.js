@@ -1,13 +1,15 @@
 // Places orders, and finds out what became of any that got no answer. None is ever sent again later.
 
 import { get } from "./api.js";
-import { newId, postKept, slotFor } from "./once.js";
+import { isFromTheApp, newId, postKept, slotFor } from "./once.js";
 import { reading } from "./reading.js";
 import { Source } from "./source.js";
 
 const ORDERS = "/v1/orders";
 const LATEST_START_MS = 8000; // Twice as long as a request can wait to run once its connection breaks.
 const ASK_EVERY_MS = 1000;
+const CANCELS_SLOT = "oddsmith.cancels";
+const MOST_CANCELS = 500;
 
 const triesEnded = new Source();
 // When the last try of each order ended. Those from before a reload ended as this page began.
@@ -51,3 +53,18 @@ export function resolveDoubts(market, onKnown, signal) {
   }
   reading(ask, { signal, on: [triesEnded], everyMs: ASK_EVERY_MS });
 }
+
+const ownCancels = () => JSON.parse(localStorage.getItem(CANCELS_SLOT)) ?? [];
+
+/** An order does not say who cancelled it, so the browser remembers those that it asked for. */
+export function noteCancels(orders) {
+  const ids = orders.filter(isFromTheApp).map((order) => order.orderId);
+  localStorage.setItem(
+    CANCELS_SLOT,
+    JSON.stringify([...ownCancels(), ...ids].slice(-MOST_CANCELS)),
+  );
+}
+
+/** A program's orders are left out: it cancels them all day. */
+export const wasCancelledElsewhere = (order) =>
+  order.reason === "requested" && isFromTheApp(order) && !ownCancels().includes(order.orderId);

@@ -1,6 +1,6 @@
 // What is read over HTTP and must not go stale unseen.
 
-import { ignoreRefusal } from "./api.js";
+import { ignoreRefusal, Refusal } from "./api.js";
 import { Source } from "./source.js";
 import { connection } from "./stream.js";
 
@@ -11,11 +11,12 @@ const GATHER_MS = 300; // Changes come in bursts, and one read does for them all
 /**
  * Keeps reading with `load` until `signal` aborts: now, every `everyMs`, on reconnecting, when the
  * tab is shown again, and after any source in `on` changes. `load` gets the time at which it is asked.
+ * While the stream is down, it reads every `lostMs` if that is sooner.
  *
  * `value` is null until the first answer. After a failure it stays as it was read at `readAt`, and
  * `error` is set. `reload` reads at once, and `restart` forgets the value first.
  */
-export function reading(load, { signal, on = [], everyMs = USUAL_MS } = {}) {
+export function reading(load, { signal, on = [], everyMs = USUAL_MS, lostMs = URGENT_MS } = {}) {
   const source = new Source({ value: null, error: null, readAt: null, reload, restart });
   let [timer, dueAt, latest, isBusy, isWanted] = [null, Infinity, 0, false, false];
 
@@ -30,8 +31,8 @@ export function reading(load, { signal, on = [], everyMs = USUAL_MS } = {}) {
     );
     if (turn !== latest || signal?.aborted) return;
     isBusy = false;
-    const isUrgent = fields.error || connection.state === "lost";
-    readWithin(isWanted ? GATHER_MS : isUrgent ? Math.min(everyMs, URGENT_MS) : everyMs);
+    const mostMs = fields.error ? URGENT_MS : connection.state === "lost" ? lostMs : everyMs;
+    readWithin(isWanted ? GATHER_MS : Math.min(everyMs, mostMs));
     source.change(fields);
   }
   function restart() {
@@ -62,6 +63,7 @@ export function whileNotLive(load, signal) {
 export async function required(load, options) {
   const source = reading(load, options);
   await source.first;
+  if (options.signal?.aborted) throw new Refusal({ message: "The page was left" });
   if (source.error) throw source.error;
   return source;
 }

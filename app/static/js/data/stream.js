@@ -81,7 +81,7 @@ function lose() {
   socket.onopen = socket.onmessage = socket.onclose = null;
   socket.close();
   subscribed.clear();
-  connection.change({ state: "lost" });
+  if (connection.state !== "lost") connection.change({ state: "lost" });
   // The random part keeps every browser from coming back to a restarted gateway at once.
   setTimeout(() => connect(), retryMs * (0.5 + Math.random() / 2));
   retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);

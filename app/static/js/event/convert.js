@@ -12,9 +12,18 @@ import { checkbox, field, valuesOf } from "../ui/fields.js";
 import { actionButton } from "../ui/form.js";
 import { count } from "../words.js";
 
+const MOST_NAMED = 5;
+
 const noIn = (market) => sellable(market.id, "no");
 const mostIn = (markets) => markets.map(noIn).reduce(least);
-const titles = (markets) => markets.map(({ title }) => title).join(", ");
+
+function titles(markets) {
+  const named = markets
+    .slice(0, MOST_NAMED)
+    .map(({ title }) => title)
+    .join(", ");
+  return markets.length > MOST_NAMED ? `${named} and ${markets.length - MOST_NAMED} more` : named;
+}
 
 export function convertCard(event, signal) {
   const card = h("section.card.stack", { "aria-label": "Convert" });

@@ -2,14 +2,14 @@
 
 import { followBook } from "../data/book.js";
 import { likeliestFirst } from "../data/events.js";
+import { savedTicket } from "../market/saved-ticket.js";
 import { ticket } from "../market/ticket.js";
 import { h } from "../ui/dom.js";
 import { select } from "../ui/fields.js";
-import { kept } from "../ui/place.js";
 
 /** `fill` picks an outcome, and sets some of the ticket's fields. */
 export function eventTicket({ markets }, signal) {
-  const saved = kept("ticket", { values: {}, outcome: likeliestFirst(markets)[0].id });
+  const saved = savedTicket({ values: {}, outcome: likeliestFirst(markets)[0].id });
   const titles = markets.map(({ id, title }) => [id, title]);
   const onchange = ({ target }) => turnTo(target.value);
   const outcome = select("Outcome", "outcome", titles, { value: saved.outcome, onchange });

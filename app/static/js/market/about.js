@@ -1,12 +1,12 @@
 // What a market's page and an event's both say of their question.
 
 import { marketsOf, termsOf } from "../data/events.js";
-import { cash, RATE_PLACES, sum } from "../money.js";
-import { written } from "../numbers.js";
+import { cash, sum } from "../money.js";
 import { h, live } from "../ui/dom.js";
 import { figures, linked, shown } from "../ui/parts.js";
 import { count, deadline } from "../words.js";
 import { eventAddress, fullTitle, REFUND, resultOf, statusBadge, timing } from "./labels.js";
+import { mostFee } from "./quote.js";
 
 const sourcesOf = (question) => [...new Set([question, ...marketsOf(question)])];
 
@@ -85,9 +85,6 @@ export function rulesCard(question, signal) {
   const card = h("section.card.stack", { "aria-label": "Rules" });
   return live(card, sourcesOf(question), signal, () => {
     const { payout, tick, feeRate, maxExposure, opensAt, closesAt } = termsOf(question);
-    const rate = written(
-      (Number(feeRate) / 10 ** RATE_PLACES).toFixed(RATE_PLACES).replace(/0+$/, ""),
-    );
     return [
       h("h2", "Rules"),
       prose(null, question.description),
@@ -96,7 +93,7 @@ export function rulesCard(question, signal) {
       figures("facts", [
         ["A winning contract pays", cash(payout)],
         ["Price step", cash(tick)],
-        ["Fee on a bet", feeRate ? `${rate} × price × (1 − chance)` : "None"],
+        ["Fee on a contract", feeRate ? `At most ${cash(mostFee(termsOf(question)))}` : "None"],
         maxExposure && ["Most that one person may stake", cash(maxExposure)],
         !question.markets && ["Contracts held", count(question.openInterest)],
         opensAt && ["Opens", deadline(opensAt)],

@@ -1,8 +1,9 @@
 // Changing and cancelling open orders.
 
-import { refreshAccount } from "../data/account.js";
+import { openOrders, refreshAccount } from "../data/account.js";
 import { ignoreRefusal, Refusal, request } from "../data/api.js";
 import { bestPrice, loadMarket, marketNamed } from "../data/markets.js";
+import { noteCancels } from "../data/orders.js";
 import { cash, editable, parse, plain } from "../money.js";
 import { ask } from "../ui/dialog.js";
 import { h, update } from "../ui/dom.js";
@@ -26,9 +27,24 @@ async function change(method, path, body) {
   }
 }
 
-export async function cancel(path) {
-  const { orderIds } = await change("DELETE", path);
-  toast(`Cancelled ${plural(orderIds?.length ?? 1, "order")}.`);
+export async function cancel(order) {
+  noteCancels([order]);
+  await change("DELETE", `/v1/orders/${order.orderId}`);
+  toast("Cancelled 1 order.");
+}
+
+/** In the markets with these ids, or with null, in all. */
+export async function cancelAll(ids) {
+  noteCancels(openOrders(ids));
+  const filters = ids?.map((market) => ({ market })) ?? [{}];
+  const replies = await change(
+    "POST",
+    "/v1/batch",
+    filters.map((data) => ({ type: "CANCEL_ALL", data })),
+  );
+  const refused = replies.find(({ type }) => type === "ERROR");
+  if (refused) throw new Refusal(refused.payload);
+  toast(`Cancelled ${plural(replies.flatMap(({ payload }) => payload.orderIds).length, "order")}.`);
 }
 
 export async function amend(order) {

@@ -5,7 +5,7 @@ import { chance, mark, percentOf } from "../data/markets.js";
 import { h } from "../ui/dom.js";
 import { count } from "../words.js";
 import { volumeOf } from "./about.js";
-import { eventAddress, marketAddress, statusBadge, timing } from "./labels.js";
+import { marketAddress, questionAddress, statusBadge, timing } from "./labels.js";
 
 const OUTCOMES_SHOWN = 3;
 
@@ -18,7 +18,7 @@ export const meter = (market) =>
 
 export function questionCard(question) {
   const terms = termsOf(question);
-  const href = (question.markets ? eventAddress : marketAddress)(question.id);
+  const href = questionAddress(question);
   const isPriced = !question.markets && mark(terms) !== null && terms.status !== "settled";
   return h(
     "li.card",

@@ -32,7 +32,8 @@ export function chart(markets, signal) {
     const fromMs = endMs() - SPANS_MS[picked.range];
     return { askedAt, pasts: await Promise.all(drawn.map((one) => pastChances(one, fromMs))) };
   }
-  const past = reading(load, { signal, everyMs: REREAD_MS });
+  // With no stream the tails still grow, from the page's own reads.
+  const past = reading(load, { signal, everyMs: REREAD_MS, lostMs: REREAD_MS });
 
   function view({ askedAt, pasts }) {
     const lines = drawn

@@ -9,7 +9,7 @@ import { actionButton } from "../ui/form.js";
 import { shown, sideBadge, signed } from "../ui/parts.js";
 import { buttons, lead, number, table, text } from "../ui/table.js";
 import { capital, count, deadline } from "../words.js";
-import { amend, cancel } from "./amend.js";
+import { amend, cancel, cancelAll } from "./amend.js";
 import { marketColumn } from "./labels.js";
 
 const ORDERS_AT_A_TIME = 50;
@@ -62,9 +62,9 @@ function fromAccount(view) {
   return shown({ value: available, error, readAt, reload: refreshAccount }, view);
 }
 
-/** Those in one market, by its id; in a list of an event's markets; or with null, in all. */
-export function openOrdersCard(scope, signal) {
-  const ids = scope && (Array.isArray(scope) ? scope.map(({ id }) => id) : [scope]);
+/** Those in a question's markets, or with null, in all. */
+export function openOrdersCard(markets, signal) {
+  const ids = markets?.map(({ id }) => id);
   const most = new Source({ orders: ORDERS_AT_A_TIME });
   const columns = [
     ...(!ids ? [marketColumn] : ids.length > 1 ? [outcomeColumn] : []),
@@ -73,24 +73,22 @@ export function openOrdersCard(scope, signal) {
     filledColumn,
     buttons((order) => [
       actionButton("Change", () => amend(order)),
-      actionButton("Cancel", () => cancel(`/v1/orders/${order.orderId}`)),
+      actionButton("Cancel", () => cancel(order)),
     ]),
   ];
-  const cancelAll = () => cancel(`/v1/orders${ids ? `?market=${ids[0]}` : ""}`);
   const showMore = () => most.change({ orders: most.orders + ORDERS_AT_A_TIME });
 
   const card = h("section.card", { "aria-label": "Open orders" });
   return live(card, [account, anyMarket, most], signal, () => {
-    const orders = openOrders().filter(({ market }) => ids?.includes(market) ?? true);
+    const orders = openOrders(ids);
     // Once it has shown, it stays: the keyboard's focus may be in it.
     card.hidden = Boolean(ids) && !orders.length && !account.error && !card.dataset.hasShown;
     if (orders.length) card.dataset.hasShown = true;
-    const mayCancelAll = orders.length > 1 && !(ids?.length > 1);
     return [
       h(
         "div.heading",
         h("h2", "Open orders"),
-        mayCancelAll && actionButton("Cancel all", cancelAll),
+        orders.length > 1 && actionButton("Cancel all", () => cancelAll(ids)),
       ),
       !card.hidden &&
         fromAccount(() =>

@@ -17,6 +17,8 @@ export const marketAddress = (id, query) =>
 
 export const eventAddress = (id) => `#/events/${id}`;
 
+export const questionAddress = ({ id, markets }) => (markets ? eventAddress : marketAddress)(id);
+
 /** An outcome's own title, such as "Red", says little without its event's. */
 export const fullTitle = ({ eventTitle, title }) =>
   eventTitle ? `${eventTitle} — ${title}` : title;

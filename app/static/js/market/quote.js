@@ -13,6 +13,9 @@ const scaledCost = (market, price) => price * scaleOf(market) + scaledFee(market
 export const costOfOne = (market, price) =>
   (scaledCost(market, price) + scaleOf(market) - 1n) / scaleOf(market);
 
+/** The fee on one contract is highest at even odds. */
+export const mostFee = (market) => costOfOne(market, market.payout / 2n) - market.payout / 2n;
+
 /** The most contracts that `cash` buys at one price, with the fee. */
 export const affordable = (market, price, cash) =>
   (cash * scaleOf(market)) / scaledCost(market, price);
@@ -63,3 +66,7 @@ export function quote(market, order, levels) {
     worstPrice: fills.at(-1)?.price ?? null,
   };
 }
+
+/** What a quoted sale brings if all of it trades at its worst price. */
+export const leastProceeds = (market, order) =>
+  quote(market, order, [{ price: order.worstPrice, size: order.taken, own: 0n }]).total;

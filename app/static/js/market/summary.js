@@ -6,6 +6,7 @@ import { h } from "../ui/dom.js";
 import { figures } from "../ui/parts.js";
 import { count, deadline, ending, plural, traded } from "../words.js";
 import { obstacle, warnings } from "./obstacles.js";
+import { leastProceeds } from "./quote.js";
 
 const sentences = (...all) => `${all.filter(Boolean).join(". ")}.`;
 
@@ -43,6 +44,20 @@ export function inShort({ action }, order) {
   return h("div", h("p.deal", deal(order)), h("p.hint", details));
 }
 
+/** A purchase is sent with its total as a bound, but a sale can be bounded only by its worst price. */
+export function cautions(market, order) {
+  const { action, limit, taken, bestPrice, worstPrice } = order;
+  const mayBringLess = action === "sell" && limit === null && taken > 0n && worstPrice < bestPrice;
+  return [
+    warnings(market, order).map((words) => h("p.note.warn", `${words}.`)),
+    mayBringLess &&
+      h(
+        "p.hint",
+        `If prices fall as you send this, all ${count(taken)} could bring as little as ${cash(leastProceeds(market, order))}. None sells below ${cash(worstPrice)}, so some may stay unsold.`,
+      ),
+  ];
+}
+
 export function remarks(market, order) {
   const blocked = obstacle(market, order);
   if (blocked) return h("p.note.warn.obstacle", `${blocked}.`);
@@ -54,7 +69,7 @@ export function remarks(market, order) {
     : "This order waits";
   const end = expiresAt ? `, or until ${deadline(expiresAt)}` : "";
   return [
-    warnings(market, order).map((words) => h("p.note.warn", `${words}.`)),
+    cautions(market, order),
     resting > 0n && h("p.hint", `${waiting} in the book until filled or cancelled${end}.`),
     pairs > 0n &&
       h(
@@ -85,7 +100,7 @@ const named = ({ action, quantity, side }) =>
   `order to ${action} ${count(quantity)} ${side.toUpperCase()}`;
 
 export const doubt = (sent) =>
-  `No answer came to your ${named(sent)}, so it may have gone through. Finding out…`;
+  `No answer came to your ${named(sent)}, so it may have gone through.`;
 
 /** What became of an order that got no answer. It is null if it never ran. */
 export const verdict = (order) =>

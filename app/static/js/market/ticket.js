@@ -11,9 +11,9 @@ import { ask } from "../ui/dialog.js";
 import { h, live } from "../ui/dom.js";
 import { ending } from "../words.js";
 import { draft, intentOf, isByAmount, requestFor } from "./draft.js";
-import { obstacle, warnings, whyShut } from "./obstacles.js";
+import { obstacle, whyShut } from "./obstacles.js";
 import { quotesSeen } from "./seen.js";
-import { costs, deal, doubt, inShort, receipt, remarks, verdict } from "./summary.js";
+import { cautions, costs, deal, doubt, inShort, receipt, remarks, verdict } from "./summary.js";
 import { ticketForm } from "./ticket-fields.js";
 
 /** `saved` is as for `ticketForm`. `fill` sets some of the fields, and takes the keyboard to them. */
@@ -49,9 +49,12 @@ export function ticket(book, saved, signal) {
   }
 
   async function send(order) {
-    const placed = await placeOrder(requestFor(market, order), intentOf(order));
+    const sent = requestFor(market, order);
+    const placed = await placeOrder(sent, intentOf(order));
     refreshAccount();
     sends.change();
+    if (!placed && element.isLeft())
+      return element.say(`${doubt(sent)} Your history will show it if so.`, "warn");
     if (!placed) return requestAnimationFrame(() => summary.scrollIntoView({ block: "nearest" }));
     // The book moved first. The ticket stays filled in, to be sent again at the new price.
     if (placed.status === "cancelled" && !placed.executedQty)
@@ -83,7 +86,9 @@ export function ticket(book, saved, signal) {
       (values().type === "simple" ? inShort : costs)(values(), order),
       order && remarks(market, order),
       book.isStale && h("p.note.warn", "These prices may be out of date."),
-      unanswered(market.id).map((sent) => h("p.note.warn", { role: "status" }, doubt(sent))),
+      unanswered(market.id).map((sent) =>
+        h("p.note.warn", { role: "status" }, `${doubt(sent)} Finding out…`),
+      ),
     ];
   });
 
@@ -119,7 +124,7 @@ function askAgain(market, before, order, send) {
     h("p", { tabindex: -1, autofocus: true }, "It changed just before you pressed the button."),
     h("p.muted", "Before: ", before.taken ? deal(before) : "no offers"),
     h("p.deal", "Now: ", deal(order)),
-    warnings(market, order).map((words) => h("p.note.warn", `${words}.`)),
+    cautions(market, order),
   ];
   ask("The price has moved", content, "Accept the new price", () => send(order));
 }

@@ -1,6 +1,6 @@
 import { account } from "../data/account.js";
 import { everyItem, get } from "../data/api.js";
-import { anyMarket, loadMarket, marketNamed } from "../data/markets.js";
+import { anyMarket, loadMarkets } from "../data/markets.js";
 import { reading } from "../data/reading.js";
 import { titleOf } from "../market/labels.js";
 import { liveSelect, periodFields } from "../people/filters.js";
@@ -28,8 +28,7 @@ export function historyPage({ id = "orders", signal }) {
 
   async function download() {
     const rows = await everyItem(path, { ...list.query });
-    for (const market of new Set(rows.map((row) => row.market)))
-      if (market && !marketNamed(market)) await loadMarket(market); // For its title.
+    await loadMarkets(rows.map((row) => row.market).filter(Boolean)); // For their titles.
     downloadCsv(`${id}.csv`, csv, rows);
   }
   const links = Object.keys(LISTS).map((name) => [`#/history/${name}`, capital(name)]);

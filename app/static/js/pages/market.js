@@ -1,6 +1,6 @@
 import { account } from "../data/account.js";
 import { followBook } from "../data/book.js";
-import { questionPath, readMarket } from "../data/events.js";
+import { eventPath, questionPath, readMarket } from "../data/events.js";
 import { chance, mark } from "../data/markets.js";
 import { me } from "../data/session.js";
 import { Source } from "../data/source.js";
@@ -11,15 +11,15 @@ import { editsCard } from "../market/edits.js";
 import { openOrdersCard, positionsCard } from "../market/holdings.js";
 import { timing } from "../market/labels.js";
 import { ladder } from "../market/ladder.js";
+import { savedTicket } from "../market/saved-ticket.js";
 import { sellingAll, ticket } from "../market/ticket.js";
 import { recentTrades } from "../market/trades.js";
 import { editable } from "../money.js";
 import { commentsCard } from "../people/comments.js";
 import { h, live } from "../ui/dom.js";
-import { kept } from "../ui/place.js";
 
 export async function marketPage({ id, query, signal }) {
-  const saved = kept("ticket", {
+  const saved = savedTicket({
     values: { side: query.side === "no" ? "no" : "yes" },
     asked: query,
   });
@@ -58,7 +58,7 @@ export async function marketPage({ id, query, signal }) {
     h(
       "aside.stack",
       h("section.card.ticket", { "aria-label": "Ticket" }, content),
-      me.userId && [positionsCard([market], sell, signal), openOrdersCard(market.id, signal)],
+      me.userId && [positionsCard([market], sell, signal), openOrdersCard([market], signal)],
     ),
     h(
       "div.stack",
@@ -70,7 +70,7 @@ export async function marketPage({ id, query, signal }) {
         ladder(book, viewpoint, takeLevel, signal),
         recentTrades(market, tape, viewpoint, signal),
       ),
-      commentsCard(questionPath(market), signal),
+      commentsCard(market.event ? eventPath(market.event) : questionPath(market), signal),
     ),
   );
 }

@@ -16,7 +16,7 @@ import { allPositions } from "./positions.js";
 
 const ROWS_AT_A_TIME = 20;
 const MEANING =
-  "Cost is all that you paid for contracts. Payout is all that came back, from selling or from the result.";
+  "Cost is all that you paid for contracts. Payout is all that came back, from selling or from the result. Neither is known where contracts were converted, or redeemed as a set.";
 
 const settledAt = (position) => marketNamed(position.market)?.settledAt;
 const order = (position) => (position.settled ? (settledAt(position) ?? "") : "9999");
@@ -26,29 +26,51 @@ const versionOf = (position) => (position.settled ? position.market : position);
 /** An ended position does not say what was bought, but its fills do. */
 async function purchasesIn(market) {
   const fills = await everyItem("/v1/fills", { market });
-  const buys = fills.filter((fill) => fill.action === "buy");
+  const valueOf = (action) =>
+    sum(
+      fills.filter((fill) => fill.action === action),
+      (fill) => parse(fill.price) * BigInt(fill.qty),
+    );
+  const netOf = (side) =>
+    sum(
+      fills.filter((fill) => fill.side === side),
+      ({ action, qty }) => BigInt(action === "buy" ? qty : -qty),
+    );
   return {
     sides: ["yes", "no"].filter((side) => fills.some((fill) => fill.side === side)),
-    paid: buys.length ? sum(buys, (fill) => parse(fill.price) * BigInt(fill.qty)) : null,
+    traded: { paid: valueOf("buy"), sold: valueOf("sell"), yes: netOf("yes"), no: netOf("no") },
     tradedAt: fills[0]?.timestamp,
   };
 }
 
-function resultOf({ market: id, settled }) {
-  const market = marketNamed(id);
-  return settled ? (market?.status === "settled" ? result(market) : "–") : "Sold";
+/** In an event, contracts also come and go by converting and as sets, and those leave no fills. */
+const wasConverted = ({ settled, traded }) => !settled && traded && traded.yes !== traded.no;
+
+/** Null unless the fills account for the whole of the profit. */
+function costOf(row) {
+  const market = marketNamed(row.market);
+  if (!market || !row.traded?.paid || wasConverted(row)) return null;
+  const { paid, sold, yes, no } = row.traded;
+  const back = sold + no * market.payout + (yes - no) * (market.yesValue ?? 0n);
+  return !market.event || market.refunded || back - paid === parse(row.realizedPnl) ? paid : null;
+}
+
+function resultOf(row) {
+  const market = marketNamed(row.market);
+  if (row.settled) return market?.status === "settled" ? result(market) : "–";
+  return !row.traded ? "–" : wasConverted(row) ? "Converted" : "Sold";
 }
 
 const COLUMNS = [
   marketColumn,
   text("Side", ({ sides }) => (sides?.length ? sides.map((side) => [sideBadge(side), " "]) : "–")),
   text("Result", resultOf),
-  number("Cost", ({ paid = null }) => cash(paid)),
-  number("Payout", ({ paid = null, realizedPnl }) => cash(paid && paid + parse(realizedPnl))),
+  number("Cost", (row) => cash(costOf(row))),
+  number("Payout", (row) => cash(costOf(row) && costOf(row) + parse(row.realizedPnl))),
   number("Fees", (row) => cash(row.feesPaid)),
   number("Profit", (row) => signed(parse(row.realizedPnl) - parse(row.feesPaid))),
   number("Ended", (row) => {
-    const time = row.settled ? settledAt(row) : row.tradedAt;
+    const time = row.settled ? settledAt(row) : !wasConverted(row) && row.tradedAt;
     return time ? day(time) : "–";
   }),
 ];

@@ -6,6 +6,8 @@ import { reading } from "../data/reading.js";
 import { Source } from "../data/source.js";
 import { heldSides } from "../market/holdings.js";
 
+const SELDOM_MS = 60_000;
+
 /** Changes when the account is replaced, and so something may have been missed. */
 export const replacements = new Source({ count: 0 });
 account.watch(() => {
@@ -17,7 +19,7 @@ export function savedPositions(signal) {
     const { snapshots, seq } = account;
     return { snapshots, seq, positions: await everyItem("/v1/positions") };
   }
-  return reading(load, { signal, on: [replacements], everyMs: 60_000 });
+  return reading(load, { signal, on: [replacements], everyMs: SELDOM_MS, lostMs: SELDOM_MS });
 }
 
 const isHeld = (position) => heldSides(position).length > 0;

@@ -57,11 +57,15 @@ export function form(content, submit, send, ...otherButtons) {
   const element = h("form.stack", content, foot);
   let saying = new AbortController();
 
+  // An answer can come after the person has closed the dialog or gone to another page.
+  element.isLeft = () => !element.isConnected || Boolean(element.closest("[inert]"));
   element.say = (words, tone = "good") => {
     saying.abort();
     saying = new AbortController();
     update(outcome, words && h(`p.note.${tone}`, { role: tone === "bad" && "alert" }, words));
-    if (words) foot.scrollIntoView({ block: "nearest" });
+    if (!words) return;
+    if (element.isLeft()) toast(words, tone === "good" ? "plain" : "bad");
+    else foot.scrollIntoView({ block: "nearest" });
   };
   function refuse(error) {
     const input = element.elements[error.field];
