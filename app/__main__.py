@@ -16,19 +16,22 @@ from app.stream.gateway import Gateway
 from app.web import create_app
 from persistence.settings import Settings, SetupError
 from persistence.store import Store
-from tasks.monitoring import pulse
+from tasks.monitoring import pulse, roll
 
 
 async def serve(settings: Settings, listener: socket.socket) -> None:
     desk = Desk(Store(settings))
     gateway = Gateway(desk)
     server = Server(create_app(desk), gateway, desk)
+    attendance = roll.Attendance(desk.store.redis, "web")
     gc.freeze()  # What is loaded by now stays, so the collector need not look at it again.
     gc.set_threshold(20_000)  # Nearly all that a request makes is freed without it.
     async with asyncio.TaskGroup() as group:
-        jobs = (desk.arrivals.keep_time(), gateway.run(), pulse.beat_on_this_loop())
+        signs_of_life = (pulse.beat_on_this_loop(), attendance.answer_on_this_loop())
+        jobs = (desk.arrivals.keep_time(), gateway.run(), *signs_of_life)
         running = list(map(group.create_task, jobs))
         await server.run(listener)
+        attendance.sign_off()  # Not reached after a failure, which must show as one.
         for job in running:
             job.cancel()
     desk.store.counters.flush()

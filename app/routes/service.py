@@ -1,5 +1,7 @@
 """About the exchange itself: its limits and its health."""
 
+import asyncio
+from contextlib import suppress
 from importlib.metadata import version
 
 from flask import Request
@@ -9,9 +11,12 @@ from app.http.connection import STREAM_PATH
 from app.http.routing import Answer, Call, Routes, origin_of
 from app.limits import MAX_BATCH
 from engine import money
+from engine.errors import Refusal
 from engine.public.replies import Payload
 from engine.rules.timers import Tick
 from persistence.settings import Settings
+from persistence.store import STORE_ERRORS
+from persistence.webhooks import outbox
 from tasks.messages import admission
 from tasks.messages.fields import Token
 from tasks.messages.parsing import MAX_BODY_BYTES, Schema
@@ -19,6 +24,7 @@ from tasks.messages.schemas import MAX_PAGE
 from tasks.monitoring import roll, status
 
 VERSION = version("oddsmith")
+SQL_WAIT_S = 0.5  # The status matters most while the database is away.
 
 routes = Routes("Service")
 
@@ -100,7 +106,15 @@ async def is_ready(call: Call) -> Health:
 @routes.add("GET /v1/status", "operator", status.Status)
 async def read_status(call: Call) -> status.Status:
     """What is down or has restarted, queue lengths, database lag, and the last 10 s of rates."""
-    return await call.desk.pools.status.run(status.read, call.desk.store, call.desk.sender)
+    found = await call.desk.pools.status.run(status.read, call.desk.store, call.desk.sender)
+    if all(process.kind != "webhooks" for process in found.processes):
+        with suppress(TimeoutError, Refusal, *STORE_ERRORS):
+            if await asyncio.wait_for(call.read(outbox.has_webhooks), SQL_WAIT_S):
+                found.warnings.append(
+                    "No webhooks process is running, so no webhook is sent; start the one in the "
+                    "Procfile"
+                )
+    return found
 
 
 class OneProcess(Schema):

@@ -117,14 +117,19 @@ async def create_user(
 
 class UserFilter(Paged):
     q = Text(254, about="Part of the id, the name or the address.")
+    withdrawals = Choice(("frozen",), about="Only those who may not withdraw.")
 
 
 @routes.add("GET /v1/users", "operator", Page[User], UserFilter)
-async def list_users(call: Call, window: Window, q: str = "") -> Page[User]:
+async def list_users(
+    call: Call, window: Window, q: str = "", withdrawals: str | None = None
+) -> Page[User]:
     """Users, newest first. Those whom `q` matches exactly come before the rest."""
-    return await call.read(
-        lambda sql: window.page(users.search(sql, window, q), attrgetter("place"), show_user)
-    )
+    only_frozen = withdrawals == "frozen"
+    # Freezes come from the matcher, so only a search for them waits for SQL to catch up.
+    read = call.read_fresh if only_frozen else call.read
+    rows = await read(lambda sql: list(users.search(sql, window, q, only_frozen)))
+    return window.page(rows, attrgetter("place"), show_user)
 
 
 @routes.add("GET /v1/users/{userId}", "user", User, OneUser)

@@ -14,6 +14,7 @@ from app.sheets.cuts import Cell, splits_number, splits_sentence
 SEPARATORS = ",;\t|"
 MAX_ROWS_ABOVE_HEADER = 50
 
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx, .ods and .numbers; .xls
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 
 
@@ -72,6 +73,8 @@ def fold(heading: str) -> str:
 
 
 def decode(content: bytes, encoding: str) -> str:
+    if content.startswith(_WORKBOOK_STARTS):
+        raise BadLine(1, "this is a spreadsheet's own file; save it as CSV UTF-8, and import that")
     try:
         return content.decode(encoding)
     except UnicodeDecodeError as error:

@@ -17,7 +17,6 @@ from app.stream.topic import Topic
 from engine.errors import Refusal
 from engine.public.snapshots import ReportStreams
 from persistence.redis import journal
-from tasks.monitoring.roll import Attendance
 
 HEARTBEAT_S = 5.0
 RETRY_S = 0.25
@@ -68,10 +67,7 @@ class Hub:
 
     async def run(self) -> None:
         await self._link.listen_to({self._channel})
-        attendance = Attendance(self._desk.store.redis, "web")
-        await asyncio.gather(
-            self._link.run(), self._keep_in_step(), attendance.answer_on_this_loop()
-        )
+        await asyncio.gather(self._link.run(), self._keep_in_step())
 
     async def subscribe(self, outlet: Outlet, names: list[str], acknowledgement: object) -> None:
         """What happens after the acknowledgement is in the snapshots, or in later updates."""

@@ -154,11 +154,18 @@ class Directory(Accounts):
         self._share(found[0], version)
         return found[0]
 
-    def remember(self, record: User | Key, version: int) -> None:
+    def remember(self, record: User | Key, version: int, pipeline: Any = None) -> None:
         """Cache what this process has just committed, and see the change at once."""
         with self._lock:
             self._local.pop(cache_key(record), None)
-        self._share(record, version)
+        self._share(record, version, pipeline)
+
+    def remember_all(self, records: Sequence[User | Key], version: int) -> None:
+        """In one round trip, which matters to an import of many."""
+        pipeline = self._redis.pipeline(transaction=False)
+        for record in records:
+            self.remember(record, version, pipeline)
+        pipeline.execute()
 
     def _from_anywhere(self, name: str) -> User | Key | None:
         try:
@@ -166,11 +173,12 @@ class Directory(Accounts):
         except NotInMemory:
             return self.from_redis(name) or self.from_sql(name)
 
-    def _share(self, record: User | Key, version: int) -> None:
+    def _share(self, record: User | Key, version: int, pipeline: Any = None) -> None:
         if isinstance(record, User) or self._works(record):
             expires_ms = getattr(record, "expires_ms", None)
             life_ms = expires_ms - self._clock.now_ms() if expires_ms else ""
-            self._put(args=[version, cache_key(record), msgspec.msgpack.encode(record), life_ms])
+            args = [version, cache_key(record), msgspec.msgpack.encode(record), life_ms]
+            self._put(args=args, client=pipeline)
 
     def _forget_changed(self, epoch: bytes, version: int) -> None:
         # With a margin, since the list may be trimmed before it is read.

@@ -231,8 +231,7 @@ def editing(
         raise
     # Cached at once, so that they can trade while the database is away. The change stands anyway.
     with suppress(RedisError):
-        for record in edit.changed:
-            store.directory.remember(record, version)
+        store.directory.remember_all(edit.changed, version)
 
 
 class Login(NamedTuple):
@@ -253,7 +252,9 @@ def live_keys(user_id: str, now_ms: int) -> Select[Any]:
     return SELECT_KEYS.where(keys.c.user_id == user_id, ~keys.c.revoked, unexpired)
 
 
-def search(connection: Connection, window: Window, q: str) -> Iterable[Any]:
+def search(
+    connection: Connection, window: Window, q: str, only_frozen: bool = False
+) -> Iterable[Any]:
     """Exact matches first, by id, address and name, and then the newest. `place` is the cursor."""
     texts, q = users.c["folded_id", "email", "folded_name"], q.strip().casefold()
     found = [text.contains(q, autoescape=True) for text in texts]
@@ -261,6 +262,9 @@ def search(connection: Connection, window: Window, q: str) -> Iterable[Any]:
     ranks = [(text == q, (len(texts) - index) << 48) for index, text in enumerate(texts)]
     place = case(*ranks, else_=0) + users.c.number if q else users.c.number
     query = _SELECT_LISTED.add_columns(place.label("place")).where(or_(*found))
+    if only_frozen:
+        frozen = select(tables.balances.c.user_id).filter_by(withdrawals_frozen=True)
+        query = query.where(users.c.id.in_(frozen))
     return connection.execute(window.of(query, place))
 
 

@@ -67,14 +67,10 @@ class Attendance:
         threading.Thread(target=keep_answering, name="roll", daemon=True).start()
 
     async def answer_on_this_loop(self) -> None:
-        """For a process that is of no use unless its event loop turns. Cancelling it signs off."""
-        try:
-            while True:
-                await asyncio.to_thread(self._answer)
-                await asyncio.sleep(INTERVAL_S)
-        except asyncio.CancelledError:
-            self.sign_off()
-            raise
+        """For a process that is of no use unless its event loop turns."""
+        while True:
+            await asyncio.to_thread(self._answer)
+            await asyncio.sleep(INTERVAL_S)
 
     def sign_off(self, **_: object) -> None:
         self._run.was_stopped = True

@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 from contextlib import suppress
 
 import httpx
@@ -135,3 +138,44 @@ def test_a_silent_process_is_blamed_only_while_that_is_of_use(
     runs = [Run("a", "web", "a:1", 1, now_ms), Run("b", kind, "b:1", 2, now_ms - silent_s * 1000)]
     census = Census(Roll(runs, now_ms, now_ms - heard_for_s * 1000, now_ms))
     assert (len(census.problems), len(census.warnings)) == (problems, warnings)
+
+
+FAILING_WEB = """
+import asyncio
+from app import __main__ as web
+
+async def fail():
+    await asyncio.sleep(1)
+    raise RuntimeError("a bug")
+
+web.pulse.beat_on_this_loop = fail
+web.main(["--port", "0"])
+"""
+
+
+def test_a_web_process_that_fails_was_not_stopped_on_purpose(exchange):
+    store = exchange.store
+    before = {run.id for run in roll.read(store.redis).runs}
+    ended = subprocess.run(
+        [sys.executable, "-c", FAILING_WEB],
+        env=os.environ | exchange.environment,
+        cwd=ROOT,
+        capture_output=True,
+        timeout=60,
+    )
+    (run,) = (run for run in roll.read(store.redis).runs if run.id not in before)
+    store.redis.hdel(roll.KEY, run.id)
+    assert (ended.returncode, run.was_stopped) == (1, False)
+
+
+def test_webhooks_with_no_process_to_send_them_are_a_warning(new_exchange):
+    exchange = new_exchange(processes=("web", "matcher"), WEBHOOK_HOSTS="127.0.0.1")
+
+    def warnings():
+        return ok(exchange.operator.get("/v1/status"))["warnings"]
+
+    assert warnings() == []
+    ok(exchange.operator.post("/v1/webhooks", {"url": exchange.url(), "topics": ["market.closed"]}))
+    assert "No webhooks process is running" in wait_for(warnings, "the warning", 20)[0]
+    exchange.start("webhooks")
+    wait_for(lambda: not warnings(), "the warning to go")

@@ -3,6 +3,7 @@ import base64
 import pytest
 
 from app.routes.imports import MAX_FILE_BYTES, MAX_PEOPLE
+from persistence.accounts import cache, users
 from tests.app.steps import column, has
 from tests.harness import ok, refusal, unique
 from tests.oddsmith.commands import in_process, printed
@@ -65,3 +66,17 @@ def test_the_longest_list_is_imported_in_one_request(new_exchange, database):
     text = "email\n" + "\n".join(f"p{number}@example.org" for number in range(MAX_PEOPLE))
     done = ok(send(exchange, text, balance=1))["done"]
     assert (done["created"], done["funded"], len(done["links"])) == (MAX_PEOPLE,) * 3
+
+
+def test_new_users_are_cached_without_a_trip_to_redis_for_each(exchange, monkeypatch):
+    store, sent = exchange.store, []
+    execute = store.redis.execute_command
+    monkeypatch.setattr(
+        store.redis, "execute_command", lambda *a, **k: sent.append(a) or execute(*a, **k)
+    )
+    ids = [unique("many") for _ in range(30)]
+    with users.editing(store, None) as edit:
+        for user_id in ids:
+            edit.create_user(user_id, None, "trader")
+    assert len(sent) < 10
+    assert store.redis.exists(*map(cache.cache_key, edit.changed)) == len(ids)
