@@ -51,10 +51,6 @@ def test_a_file_is_checked_first_and_imported_once_though_the_reply_is_lost(exch
 
     faulty = f"Zoë;{zoe};1,000\r\nBo;bo at example;\r\n"
     check(faulty)
-    operator.sees("Row 3: The byte 0xEB is not utf-8 text")
-    operator.page.get_by_text("More options", exact=True).click()
-    operator.page.get_by_label("Encoding").select_option("cp1252")
-    check(faulty)
     operator.sees("Row 3: Balance '1,000' could be 1000 (with a decimal point)")
     operator.sees("Row 4: Email 'bo at example' is not an address")
     expect(operator.page.get_by_role("main")).not_to_contain_text("--")
@@ -62,6 +58,7 @@ def test_a_file_is_checked_first_and_imported_once_though_the_reply_is_lost(exch
 
     check(f"Zoë;{zoe};7,5\r\nBo;{bo};\r\n")
     expect(operator.row(bo)).to_contain_text("1.000,00")
+    operator.sees("The file was read as Western Windows text")
     operator.fits()
     assert exchange.operator.items("/v1/users", q=zoe) == []
     operator.lose_reply("POST", "/v1/imports/people")
@@ -76,3 +73,23 @@ def test_a_file_is_checked_first_and_imported_once_though_the_reply_is_lost(exch
     assert ok(look_up(exchange, links[0]["Link"]))["userId"] == zoe
     cash = [ok(exchange.operator.get("/v1/account", userId=one))["available"] for one in (zoe, bo)]
     assert list(map(float, cash)) == [107.5, 1100]
+
+
+def test_a_workbook_is_named_and_people_without_cash_are_pointed_out(exchange, visit):
+    operator = visit("operator/invitations", exchange.operator)
+    without_gift = ok(exchange.nobody.get("/v1/exchange")) | {"startingBalance": "0.0000"}
+    operator.page.route("**/v1/exchange", lambda route: route.fulfill(json=without_gift))
+    operator.page.reload()
+    operator.submit("Make a shared link")
+    operator.sees("New users start with no cash")
+    operator.answer("Back")
+
+    operator.go("operator/invitations/import")
+    for saved, words in (
+        (b"PK\x03\x04\x14\x00\xee", "This is a spreadsheet's own file; save it as CSV"),
+        (f"id\tname\n{unique('zoe')}\tZoë".encode("utf-16"), "1 person would have no cash"),
+    ):
+        file = {"name": "team.txt", "mimeType": "text/plain", "buffer": saved}
+        operator.page.get_by_label("CSV file").set_input_files(file)
+        operator.submit("Check the file")
+        operator.sees(words)

@@ -1,5 +1,7 @@
 """An operator finds a user, sees all about them, and runs their account."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.app.browser.visitor import PASSWORD, button, pick, shows
@@ -123,3 +125,39 @@ def test_a_lost_reply_to_a_new_user_or_key_is_found_out_and_makes_no_second(exch
     operator.answer("Create key", {"Name": "bot"})
     user = Caller(exchange.http, operator.dialog.get_by_label("API key").input_value())
     assert ok(user.get("/v1/account"))["userId"] == user_id
+
+
+def test_a_second_deposit_is_not_taken_for_an_old_one_that_got_no_answer(exchange, visit):
+    user = exchange.user(cash=0)
+    operator = visit(f"operator/users/{user.id}", exchange.operator)
+    operator.lose_reply("POST", "/v1/deposits", times=3)
+    operator.submit("Deposit")
+    operator.answer("Deposit", {"Amount": "50"})
+    operator.sees("this may have gone through")
+    operator.answer("Back")
+
+    operator.submit("Deposit")
+    operator.answer("Deposit", {"Amount": "50"})
+    operator.sees("Nothing was deposited just now")
+    assert user.cash() == (150, 0)
+    operator.answer("Deposit")
+    operator.sees("50.00 was deposited. 200.00 is now available")
+
+
+def test_a_user_s_address_is_mended_and_the_frozen_are_listed(exchange, visit):
+    word = unique("cold") + "x"
+    user, _ = (exchange.user(userId=word + end, name="Ann") for end in "ab")
+    operator = visit(f"operator/users/{user.id}", exchange.operator)
+    operator.submit("Edit")
+    operator.fits()
+    ok(user.patch(f"/v1/users/{user.id}", {"name": "Anna"}))
+    operator.answer("Save", {"Email": f"{word}@example.org"})
+    shows(operator.page, {"Name": "Anna", "Email": f"{word}@example.org"})
+
+    operator.submit("Freeze withdrawals")
+    shows(operator.page, {"Withdrawals": "Frozen"})
+    operator.go("operator/users").page.get_by_label("Search users").fill(word)
+    expect(operator.row(word)).to_have_count(2)
+    pick(operator.page, "Withdrawals frozen")
+    expect(operator.row(word)).to_have_text([re.compile("Anna")])
+    operator.fits()

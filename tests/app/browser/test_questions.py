@@ -290,3 +290,15 @@ def test_every_type_of_action_that_the_server_records_has_a_sentence(visit):
       return types.filter((type) => !sentenceFor(type));
     }"""
     assert visit().page.evaluate(unworded, sorted(types)) == []
+
+
+def test_enter_after_an_outcome_does_not_make_the_event(exchange, visit):
+    title = unique("Who brings cake ")
+    operator = visit("operator", exchange.operator)
+    operator.submit("New question")
+    pick(operator.dialog, "One of several")
+    for label, text in {"Question": title, "Outcome 1": "Ann", "Outcome 2": "Bo"}.items():
+        operator.dialog.get_by_label(label, exact=True).fill(text)
+        operator.page.keyboard.press("Enter")
+    operator.answer("Create question", {"Outcome 3": "Cy"})
+    expect(operator.row(title)).to_contain_text("3 outcomes")

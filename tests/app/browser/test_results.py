@@ -65,7 +65,7 @@ def test_neither_enter_nor_a_stale_preview_settles(exchange, visit, bob):
 
     ok(ada.order(market, "yes", 6, 10))  # Which it could not, had Enter closed the market.
     operator.answer("Close and settle as YES 7,50, NO 2,50", {"Note": "Mostly"})
-    operator.sees("The amounts changed, so nothing was paid")
+    operator.sees("The amounts changed, so nothing was paid, but trading is now closed")
     expect(hers).to_contain_text("150,00+30,00")
     assert ada.cash() == (980, 0)
     operator.answer("Settle as YES 7,50, NO 2,50")
@@ -105,3 +105,49 @@ def test_a_range_is_announced_settled_and_corrected_into_a_debt(exchange, visit)
     operator.answer("Correct to a shared result")
     operator.sees("Corrected to a shared result")
     assert ada.cash() == (-60, 0)
+
+
+def test_going_back_from_a_settlement_that_only_closed_says_so(exchange, visit, alice):
+    market = exchange.market(subsidy=1000)
+    operator, row = running(visit, exchange, market, width=1366, height=650)
+    operator.excuse("409")
+    ok(alice.order(market, "yes", None, 5, type="market"))
+    press(operator, market, "Settle")
+    pick(operator.dialog, "YES")
+    expect(operator.row("The house")).to_be_visible()
+    closing = operator.dialog.get_by_label("Close it now")
+    assert closing.bounding_box()["y"] < operator.row("The house").bounding_box()["y"]
+    closing.check()
+    ok(alice.order(market, "yes", None, 5, type="market"))
+    operator.answer("Close and settle as YES")
+    operator.sees("Trading is now closed, and nobody is paid until it is settled")
+    operator.answer("Back")
+    operator.sees("You can reopen it")
+    expect(row).to_contain_text("not paid yet")
+
+
+def test_another_operator_s_announcement_is_not_overruled_unseen(exchange, visit):
+    event, (red, _) = exchange.event([{"title": "Red"}, {"title": "Blue " + "w" * 290}])
+    ok(exchange.operator.post(f"/v1/events/{event}/close"))
+    operator, _ = running(visit, exchange, event)
+    press(operator, event, "Settle")
+    operator.dialog.get_by_label("Winner", exact=True).select_option(index=2)
+    announcement = {"winner": red, "payAt": "2100-01-01T12:00:00Z"}
+    ok(exchange.operator.post(f"/v1/events/{event}/settle", announcement))
+    confirm = f"Settle as “Blue {'w' * 75}…”"
+    operator.answer(confirm)
+    operator.sees("Nothing was done, because the result is now “Red”")
+    expect(operator.dialog).to_contain_text("Announced as “Red”")
+    operator.answer(confirm)
+    operator.sees("Everyone is paid")
+
+
+def test_a_preview_names_a_holder_who_is_not_among_the_newest_users(exchange, visit):
+    market, ada = exchange.market(subsidy=1000), exchange.user(name="Ada Byron")
+    ok(ada.order(market, "yes", None, 5, type="market"))
+    operator, _ = running(visit, exchange, market)
+    others = {"items": [], "next": "1"}
+    operator.page.route("**/v1/users?limit=1000", lambda route: route.fulfill(json=others))
+    press(operator, market, "Settle")
+    pick(operator.dialog, "YES")
+    expect(operator.row("Ada Byron")).to_be_visible()

@@ -47,7 +47,7 @@ def test_a_hostile_outcome_and_name_stay_text_and_fit_a_phone_when_settling(exch
     operator, _ = running(visit, exchange, event, width=390)
     press(operator, event, "Settle")
     operator.dialog.get_by_label("Winner", exact=True).select_option(first)
-    expect(operator.dialog.get_by_role("button", name=HOSTILE)).to_be_in_viewport(ratio=1)
+    expect(operator.dialog.get_by_role("button", name=HOSTILE[:80])).to_be_in_viewport(ratio=1)
     expect(operator.dialog.get_by_role("cell", name=HOSTILE)).to_be_visible()
     expect(operator.dialog.locator("img, script")).to_have_count(0)
     assert operator.dialog.evaluate("(dialog) => dialog.scrollWidth <= dialog.clientWidth")

@@ -3,7 +3,7 @@ import { h } from "../ui/dom.js";
 import { pagedTable } from "../ui/paged.js";
 import { lead, time } from "../ui/table.js";
 import { operatorHeading } from "./frame.js";
-import { loadNames } from "./questions/people.js";
+import { namer } from "./questions/people.js";
 import { addressOf, current, idOf, pathOf } from "./questions/question.js";
 import { sentence } from "./questions/sentences.js";
 
@@ -11,7 +11,13 @@ const NOT_PEOPLE = { "(operator)": "The operator's key", "(celery)": "A program"
 
 export function actionsPage({ signal }) {
   const questions = new Map();
-  let nameOf = (userId) => userId;
+  const [names, askedFor] = [namer(), new Set()];
+
+  function called(userId) {
+    if (!askedFor.has(userId)) names.learn([userId]).then(() => list.change());
+    askedFor.add(userId);
+    return NOT_PEOPLE[userId] ?? names.of(userId);
+  }
 
   /** The question if it has been read. If not, it is asked for, and the list is drawn again. */
   function known(named) {
@@ -27,7 +33,6 @@ export function actionsPage({ signal }) {
   }
   const titleFor = (named) => (known(named) ? fullTitle(known(named)) : idOf(named));
   function told({ operator, type, detail }) {
-    const called = (userId) => NOT_PEOPLE[userId] ?? nameOf(userId);
     const words = sentence(type, {
       ...detail,
       who: detail.userId ? called(detail.userId) : undefined,
@@ -43,6 +48,5 @@ export function actionsPage({ signal }) {
     whenEmpty: "No operator has acted yet.",
     signal,
   });
-  loadNames().then((names) => ((nameOf = names), list.change()));
   return [operatorHeading("actions", "Record of actions"), h("section.card", node)];
 }

@@ -47,7 +47,7 @@ function timing(question) {
   if (result?.payAt)
     return `Announced as ${standingResult(question)}, to be paid ${deadline(result.payAt)}`;
   if (result) return `Settled as ${standingResult(question)}`;
-  if (status === "closed") return "Awaiting the result";
+  if (status === "closed") return "Awaiting the result, and not paid yet";
   if (status === "scheduled") return `Opens ${deadline(opensAt)}`;
   return closesAt ? `Closes ${deadline(closesAt)}` : "No closing time";
 }

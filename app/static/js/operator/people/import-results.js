@@ -18,6 +18,7 @@ const ADVICE = [
   [/pass the option that fits/, "choose the decimal mark under More options"],
   [/pass over one with --ignore-column .*/, "pass over unknown columns under More options"],
   [/pass --match-by-id/, "match by username under More options"],
+  [/with `oddsmith users edit`/, "on their page"],
 ];
 
 const reworded = (cause) =>
@@ -47,9 +48,16 @@ const PEOPLE = [
   text("Account", ({ exists }) => (exists ? badge("Exists") : badge("New", "yes"))),
 ];
 
-export function planCard(plan, run) {
+export function planCard(plan, run, isEncodingGuessed) {
   const gift = parse(exchange.startingBalance);
+  const isPenniless = (person) => !person.exists && !gift && !Number(person.balance);
+  const penniless = plan.people.filter(isPenniless).length;
   const notes = [
+    isEncodingGuessed &&
+      "The file was read as Western Windows text. If a name below looks wrong, save it as " +
+        "CSV UTF-8, or choose its encoding under More options.",
+    penniless > 0 &&
+      `${people(penniless)} would have no cash to bet with. To give some, fill in Starting balance.`,
     ...plan.unreadColumns.map((heading) => `The column “${heading}” is not read.`),
     ...plan.repeats.map(({ line, first }) => `Row ${line} repeats row ${first}, and counts once.`),
     gift > 0n && `This exchange also gives each new user ${cash(gift)}.`,

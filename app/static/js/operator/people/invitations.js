@@ -1,3 +1,5 @@
+import { exchange } from "../../data/session.js";
+import { cash, parse } from "../../money.js";
 import { copyField } from "../../ui/copy.js";
 import { ask, dangerButton, tell } from "../../ui/dialog.js";
 import { h } from "../../ui/dom.js";
@@ -81,10 +83,19 @@ const inviteMany = (onMade) =>
 const isSame = (item, { userId, uses }) =>
   item.userId?.toLowerCase() === userId?.toLowerCase() && item.uses === Number(uses ?? 1);
 
+function startingCash() {
+  const gift = parse(exchange.startingBalance);
+  const words = gift
+    ? `Each new user starts with ${cash(gift)}.`
+    : "New users start with no cash, so cannot bet until you deposit some on their page. " +
+      "To invite many and give them cash in one step, import a list instead.";
+  return h("p.note.info", words);
+}
+
 function invite(title, onMade, fields) {
   const make = maker(PATH, "invitationId", isSame);
   const expiry = timeField("Expires", "expiresAt", null, "In 14 days, if empty.");
-  ask(title, [fields, expiry], "Make the link", async (values) => {
+  ask(title, [fields, expiry, startingCash()], "Make the link", async (values) => {
     const made = await make({
       name: values.name,
       userId: values.userId?.trim() || null,

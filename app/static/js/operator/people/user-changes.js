@@ -4,12 +4,12 @@ import { ignoreRefusal } from "../../data/api.js";
 import { me, readIdentity } from "../../data/session.js";
 import { ask, dangerButton } from "../../ui/dialog.js";
 import { h } from "../../ui/dom.js";
-import { checkbox, choice, newPasswordField } from "../../ui/fields.js";
+import { checkbox, choice, field, newPasswordField } from "../../ui/fields.js";
 import { actionButton } from "../../ui/form.js";
 import { ROLES, userPath } from "./labels.js";
 import { change } from "./writes.js";
 
-export function accountButtons({ userId, role, suspended }, onDone) {
+export function accountButtons({ userId, name, email, role, suspended }, onDone) {
   async function set(fields) {
     try {
       await change("PATCH", userPath(userId), fields, onDone);
@@ -29,6 +29,26 @@ export function accountButtons({ userId, role, suspended }, onDone) {
       "Set role",
       set,
     );
+  const edit = () =>
+    ask(
+      `Details of ${userId}`,
+      [
+        field("Name", "name", { value: name, maxlength: 100, hint: "Others see it." }),
+        field("Email", "email", {
+          value: email ?? "",
+          hint: "Optional. Whoever has this address gets the account by single sign-on.",
+        }),
+      ],
+      "Save",
+      async (values) => {
+        // Only what was touched, so that another's change to the other field stands.
+        const changes = {
+          ...(values.name !== name && { name: values.name.trim() }),
+          ...(values.email !== (email ?? "") && { email: values.email.trim() || null }),
+        };
+        if (Object.keys(changes).length) await set(changes);
+      },
+    );
   const suspend = () =>
     ask(
       `Suspend ${userId}?`,
@@ -37,6 +57,7 @@ export function accountButtons({ userId, role, suspended }, onDone) {
       () => set({ suspended: true }),
     );
   return [
+    actionButton("Edit", edit),
     actionButton("Change role", setRole),
     userId === me.userId
       ? h("a.button.small", { href: "#/account" }, "Change password")

@@ -9,9 +9,12 @@ import { operatorHeading } from "../frame.js";
 import { POLL_MS, ROLES, standing, userLink } from "./labels.js";
 import { maker } from "./writes.js";
 
+const SHOWN = { "": "All", frozen: "Withdrawals frozen" };
+
 export function usersPage({ signal }) {
   const users = pagedTable({
     path: "/v1/users",
+    query: { withdrawals: "" },
     signal,
     everyMs: POLL_MS,
     keyOf: (user) => user.userId,
@@ -32,6 +35,11 @@ export function usersPage({ signal }) {
     h(
       "div.filters",
       searchBox("Search users", (q) => users.reload({ q }), users.query.q),
+      choice("Show", "withdrawals", SHOWN, {
+        value: users.query.withdrawals,
+        look: "chips",
+        onPick: (withdrawals) => users.reload({ withdrawals }),
+      }),
     ),
     h("section.card", users.node),
   ];

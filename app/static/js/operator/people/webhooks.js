@@ -66,7 +66,7 @@ export function webhooksPage({ signal }) {
 
 function addWebhook(onMade) {
   const make = maker(WEBHOOKS, "webhookId", (item, { url }) => item.url === url);
-  const usual = ["market.created", "market.settled"];
+  const usual = ["market.created", "market.settled", "market.corrected"];
   const fields = [
     field("Address", "url", {
       type: "url",

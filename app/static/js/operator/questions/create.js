@@ -59,6 +59,11 @@ function termsIn(values) {
   return Object.fromEntries(Object.entries(terms).filter(([, value]) => value != null));
 }
 
+/** Enter after an outcome would make the event, to which no other could then be added. */
+function onkeydown(event) {
+  if (event.key === "Enter" && event.target.matches("input")) event.preventDefault();
+}
+
 export function createQuestion(onCreated, proposal) {
   const draft = proposal ?? {};
   const lists = { outcomes: outcomeRows(draft.outcomes), ranges: rangeRows() };
@@ -90,7 +95,7 @@ export function createQuestion(onCreated, proposal) {
   show(kind, usualSubsidy());
   const content = h(
     "div.stack",
-    { oninput, onchange },
+    { oninput, onchange, onkeydown },
     proposal && h("p.muted", `Proposed by ${proposal.name || proposal.userId}, who is credited.`),
     termField("title", draft),
     choice("Kind of answer", "kind", KINDS, { value: kind }),

@@ -8,7 +8,7 @@ import { plural } from "../../words.js";
 import { isHouse } from "./people.js";
 import { marketsOf, pathOf } from "./question.js";
 
-const MOST_SHOWN = 100;
+const [ALWAYS_IN_VIEW, MOST_SHOWN] = [3, 100];
 const WARNINGS = {
   void: "Void pays each side half, whatever they paid. To give stakes back, choose Refund.",
   refund: "Everyone's cash will be as if they had never bet here, fees aside.",
@@ -31,8 +31,21 @@ export async function loadPreview(question, result) {
   };
 }
 
-function owing(items, nameOf) {
-  const debtors = items.filter((each) => !isHouse(each.userId) && parse(each.availableAfter) < 0n);
+const debtorsIn = ({ items }) =>
+  items.filter((each) => !isHouse(each.userId) && parse(each.availableAfter) < 0n);
+
+/** Those who gain or lose most, with the winners first. */
+function mostAffected({ items, isCorrection }) {
+  const gain = (each) => Number(isCorrection ? each.amount : each.profit);
+  const largest = items.toSorted((one, other) => Math.abs(gain(other)) - Math.abs(gain(one)));
+  return largest.slice(0, MOST_SHOWN).sort((one, other) => gain(other) - gain(one));
+}
+
+export const namedIn = (preview) =>
+  [...debtorsIn(preview).slice(0, MOST_SHOWN), ...mostAffected(preview)].map((each) => each.userId);
+
+function owing(preview, nameOf) {
+  const debtors = debtorsIn(preview);
   const line = (each) =>
     h("li", `${nameOf(each.userId)} owes ${cash(-parse(each.availableAfter))}`);
   return (
@@ -46,11 +59,9 @@ function owing(items, nameOf) {
   );
 }
 
-function holders({ items, isCorrection }, nameOf) {
+function holders(preview, nameOf) {
+  const { items, isCorrection } = preview;
   if (!items.length) return h("p.muted", "Nobody's cash changes.");
-  const gain = (each) => Number(isCorrection ? each.amount : each.profit);
-  const largest = items.toSorted((one, other) => Math.abs(gain(other)) - Math.abs(gain(one)));
-  const rows = largest.slice(0, MOST_SHOWN).sort((one, other) => gain(other) - gain(one));
   const titles = ["Who", isCorrection ? "Cash changes by" : "Paid now", "Gain or loss overall"];
   const row = ({ userId, amount, profit }) =>
     h(
@@ -67,15 +78,17 @@ function holders({ items, isCorrection }, nameOf) {
     h(
       "div.scrolls",
       { tabindex: 0, role: "group", "aria-label": "Gains and losses" },
-      h("table.payouts", h("thead", head), h("tbody", rows.map(row))),
+      h("table.payouts", h("thead", head), h("tbody", mostAffected(preview).map(row))),
     ),
     items.length > MOST_SHOWN && h("p.hint", `These are the ${MOST_SHOWN} most affected.`),
+    // A phone draws no scroll bar, and the losers are at the bottom.
+    items.length > ALWAYS_IN_VIEW && h("p.hint", "Winners first. Scroll the list for the rest."),
   ];
 }
 
 export const previewOf = (preview, nameOf) => [
   preview.result.outcome in WARNINGS && h("p.note", WARNINGS[preview.result.outcome]),
-  owing(preview.items, nameOf),
+  owing(preview, nameOf),
   holders(preview, nameOf),
   preview.items.length > 0 &&
     figures("facts", [

@@ -4,6 +4,8 @@ import { get, Refusal, request } from "../../data/api.js";
 import { cash, parse } from "../../money.js";
 import { h } from "../../ui/dom.js";
 
+const LONGEST_NAME = 80; // Of a result, which goes on a button.
+
 export const isEvent = (question) => Boolean(question.event);
 export const idOf = (question) => question.event ?? question.market;
 export const marketsOf = (question) => question.markets ?? [question];
@@ -23,11 +25,14 @@ export function resultsOf(question) {
   return markets[0].pending && markets.map((market) => market.pending);
 }
 
+export const quoted = (text, longest) =>
+  `“${[...text].length > longest ? `${[...text].slice(0, longest).join("")}…` : text}”`;
+
 /** "YES", "“Red”" or "a refund", from what a YES pays in each market. */
 export function resultName(question, yesValues) {
   if (yesValues[0] === null) return "a refund";
   const winner = marketsOf(question)[yesValues.indexOf(question.payout)];
-  if (isEvent(question)) return winner ? `“${winner.title}”` : "a shared result";
+  if (isEvent(question)) return winner ? quoted(winner.title, LONGEST_NAME) : "a shared result";
   if (winner) return "YES";
   const yes = parse(yesValues[0]);
   return yes ? `YES ${cash(yes)}, NO ${cash(parse(question.payout) - yes)}` : "NO";

@@ -3,13 +3,13 @@
 import { cash } from "../../money.js";
 import { typed } from "../../numbers.js";
 import { count, deadline, plural, spelledOut } from "../../words.js";
+import { quoted as quotedUpTo } from "./question.js";
 
 const LONGEST_QUOTE = 200;
 
 const has = (value) => value !== undefined;
 const percent = (chance) => `${typed(Number((100 * chance).toFixed(2)))}%`;
-const quoted = (text) =>
-  `“${[...text].length > LONGEST_QUOTE ? `${[...text].slice(0, LONGEST_QUOTE).join("")}…` : text}”`;
+const quoted = (text) => quotedUpTo(text, LONGEST_QUOTE);
 
 function listed(phrases) {
   const given = phrases.filter(Boolean);
