@@ -4,7 +4,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, and_, select
 
 from app.http.routing import Call, Paged, Routes
 from app.routes import posting
@@ -12,7 +12,7 @@ from engine.public.replies import Payload, moment
 from persistence.accounts import users
 from persistence.reads import market_data
 from persistence.reads.paging import Page, Window
-from persistence.sql.tables import comments
+from persistence.sql.tables import comments, markets
 from tasks.messages.fields import Text, Token
 from tasks.messages.parsing import Schema
 from tasks.messages.questions import ForEvent
@@ -73,12 +73,14 @@ class OfEvent(Paged, ForEvent):
 async def list_comments(
     call: Call, window: Window, market: str | None = None, event: str | None = None
 ) -> Page[Comment]:
-    """Comments, newest first."""
+    """Comments, newest first. An event's include those on its outcomes."""
 
     def read(sql: Connection) -> Page[Comment]:
         market_data.require_question(sql, market, event)
-        query = select(comments).filter_by(market=market, event=event)
-        query = query.where(comments.c.text.is_not(None))
+        is_about = and_(comments.c.market == market, comments.c.event == event)
+        if event:
+            is_about |= comments.c.market.in_(select(markets.c.id).filter_by(event=event))
+        query = select(comments).where(is_about, comments.c.text.is_not(None))
         rows = sql.execute(window.of(query, comments.c.number)).all()
         names = users.names_of(sql, (row.user_id for row in rows))
         return window.page(rows, attrgetter("number"), lambda r: _show(call, r, names[r.user_id]))

@@ -11,7 +11,11 @@ MARKER = "demo"
 def settings(environ: Mapping[str, str]) -> dict[str, str]:
     """A demo never uses outside servers, which could hold a real exchange."""
     own = {name: value for name, value in environ.items() if name.startswith("ODDSMITH_")}
-    defaults = {"ODDSMITH_SIGN_UP": "on", "ODDSMITH_STARTING_BALANCE": "1000"}
+    defaults = {
+        "ODDSMITH_SIGN_UP": "on",
+        "ODDSMITH_STARTING_BALANCE": "1000",
+        "ODDSMITH_LEADERBOARD": "on",
+    }
     return defaults | own | {"ODDSMITH_DEMO": "on"}
 
 

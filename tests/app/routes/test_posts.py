@@ -104,3 +104,11 @@ def test_bad_proposals_and_too_many_are_refused(alice):
     assert faulted(propose(alice, outcomes=["Red", "red"])) == ["outcomes"]
     assert faulted(propose(alice, closesAt=from_now(-1))) == ["closesAt"]
     assert [propose(alice).status_code for _ in range(21)] == [201] * 20 + [409]
+
+
+def test_an_events_comments_include_those_on_its_outcomes(exchange, market, alice):
+    event, (outcome, _) = exchange.event(2)
+    for path in (f"events/{event}", f"markets/{outcome}", f"markets/{market}"):
+        ok(alice.post(f"/v1/{path}/comments", {"text": path}))
+    listed = alice.items(f"/v1/events/{event}/comments")
+    assert [each["text"] for each in listed] == [f"markets/{outcome}", f"events/{event}"]

@@ -20,12 +20,13 @@ def _execute_then_fail(state, book, account, order, budget=None):
     return fills
 
 
-def _report_or_fail(touched):
+def _report_or_fail(state):
+    touched = state.touched
     if any(order.quantity == 17 and order.status == "open" for order in touched.orders.values()):
         raise ZeroDivisionError("planted")
     if "cursed" in touched.markets and touched.markets["cursed"].status == "closed":
         raise ZeroDivisionError("planted")
-    _report_all(touched)
+    _report_all(state)
 
 
 def _time_then_fail(state, question):
