@@ -96,6 +96,12 @@ def test_the_status_names_what_is_down_and_what_restarted_but_not_what_was_stopp
     wait_for(
         lambda: any(run.takeovers_ms for run in roll.read(exchange.store.redis).runs), "a lead"
     )
+    # One that starts after another's last answer is taken for its replacement.
+    all_up_ms = max(run.started_ms for run in roll.read(exchange.store.redis).runs)
+    wait_for(
+        lambda: all(run.seen_ms >= all_up_ms for run in roll.read(exchange.store.redis).runs),
+        "each to answer once more",
+    )
     assert [status()[name] for name in ("problems", "warnings", "restarts")] == [[], [], []]
 
     exchange.stop("web.spare")

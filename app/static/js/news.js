@@ -15,6 +15,7 @@ import { toast } from "./ui/toast.js";
 import { count, traded } from "./words.js";
 
 const FIRST_LOOK_BACK_MS = 7 * 86_400_000; // In a browser that has told this user nothing yet.
+const EARLIEST_MS = Date.UTC(2000); // A clock that has been reset says 1970, which the API refuses.
 const MOST_TOASTS = 3;
 const MOST_LISTED = 5;
 
@@ -32,7 +33,7 @@ function announce({ fills, settlements, corrections, orders }) {
 const slot = () => `oddsmith.news ${me.userId}`;
 const stored = () =>
   JSON.parse(localStorage.getItem(slot())) ?? {
-    marks: marksAt(Date.now() - FIRST_LOOK_BACK_MS),
+    marks: marksAt(Math.max(Date.now() - FIRST_LOOK_BACK_MS, EARLIEST_MS)),
     missed: [],
     more: 0,
   };

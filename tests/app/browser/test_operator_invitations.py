@@ -51,6 +51,9 @@ def test_a_file_is_checked_first_and_imported_once_though_the_reply_is_lost(exch
 
     faulty = f"Zoë;{zoe};1,000\r\nBo;bo at example;\r\n"
     check(faulty)
+    operator.sees("or choose what it was saved as, above")
+    operator.page.get_by_label("Saved as").select_option("cp1252")
+    check(faulty)
     operator.sees("Row 3: Balance '1,000' could be 1000 (with a decimal point)")
     operator.sees("Row 4: Email 'bo at example' is not an address")
     expect(operator.page.get_by_role("main")).not_to_contain_text("--")
@@ -58,7 +61,6 @@ def test_a_file_is_checked_first_and_imported_once_though_the_reply_is_lost(exch
 
     check(f"Zoë;{zoe};7,5\r\nBo;{bo};\r\n")
     expect(operator.row(bo)).to_contain_text("1.000,00")
-    operator.sees("The file was read as Western Windows text")
     operator.fits()
     assert exchange.operator.items("/v1/users", q=zoe) == []
     operator.lose_reply("POST", "/v1/imports/people")
@@ -87,7 +89,7 @@ def test_a_workbook_is_named_and_people_without_cash_are_pointed_out(exchange, v
     operator.go("operator/invitations/import")
     for saved, words in (
         (b"PK\x03\x04\x14\x00\xee", "This is a spreadsheet's own file; save it as CSV"),
-        (f"id\tname\n{unique('zoe')}\tZoë".encode("utf-16"), "1 person would have no cash"),
+        (f"id\tname\n{unique('zoe')}\tZoë".encode(), "1 person would have no cash"),
     ):
         file = {"name": "team.txt", "mimeType": "text/plain", "buffer": saved}
         operator.page.get_by_label("CSV file").set_input_files(file)

@@ -161,3 +161,16 @@ def test_a_user_s_address_is_mended_and_the_frozen_are_listed(exchange, visit):
     pick(operator.page, "Withdrawals frozen")
     expect(operator.row(word)).to_have_text([re.compile("Anna")])
     operator.fits()
+
+
+def test_enter_confirms_nothing_and_a_refusal_has_local_numbers(exchange, visit):
+    user = exchange.user(cash="1737.9")
+    operator = visit(f"operator/users/{user.id}", exchange.operator, locale="de-DE")
+    operator.excuse("409")
+    operator.submit("Withdraw")
+    operator.answer("Withdraw", {"Amount": "5.000"})
+    operator.sees("cannot withdraw 5.000: 1.837,9 is available")
+    operator.answer("Back")
+
+    button(operator.page, "Suspend").press("Enter")
+    expect(button(operator.dialog, "Back")).to_be_focused()

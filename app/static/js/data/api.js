@@ -1,5 +1,6 @@
 // The HTTP API, and its refusals in plain words.
 
+import { written } from "../numbers.js";
 import { capital } from "../words.js";
 import { dropEndedKey, key as ownKey } from "./key.js";
 
@@ -16,6 +17,12 @@ const OPENINGS = {
   RATE_LIMITED: "Too many tries: ",
 };
 
+const ABOUT_CASH = ["INSUFFICIENT_FUNDS", "LIMIT_REACHED"];
+const AMOUNT = /(?<=(?:needs|but|owe|withdraw|:|stake|adds|for) )-?\d+(\.\d+)?\b/g;
+
+const withLocalNumbers = (code, message) =>
+  ABOUT_CASH.includes(code) ? message.replace(AMOUNT, written) : message;
+
 const howItEnded = ({ status, filled }) =>
   status === "filled"
     ? "That order had already filled"
@@ -24,7 +31,7 @@ const howItEnded = ({ status, filled }) =>
 export class Refusal extends Error {
   constructor({ code = "INVALID", message, fields, order }) {
     const words = order ? howItEnded(order) : PLAIN_WORDS[code];
-    super(`${capital(words ?? (OPENINGS[code] ?? "") + message)}.`);
+    super(`${capital(words ?? (OPENINGS[code] ?? "") + withLocalNumbers(code, message))}.`);
     this.code = code;
     this.cause = message; // As the exchange worded it.
     this.field = Object.keys(fields ?? {})[0];

@@ -7,7 +7,9 @@ import { actionButton } from "./form.js";
 /** A text that cannot be edited, with a button that copies it. */
 export function copyField(label, value, hint) {
   const onfocus = ({ target }) => target.select();
-  const element = field(label, "copied", { value, readonly: true, hint, onfocus });
+  // Enter would close the dialog on a secret that cannot be shown again.
+  const onkeydown = (event) => void (event.key === "Enter" && event.preventDefault());
+  const element = field(label, "copied", { value, readonly: true, hint, onfocus, onkeydown });
   const input = element.querySelector("input");
   const button = actionButton("Copy", copy, { look: "quiet" });
 

@@ -14,6 +14,8 @@ function open(title, contentFor) {
   dialog.append(contentFor(() => dialog.close()));
   document.body.append(dialog);
   dialog.showModal();
+  // Or the Enter that opened it, held a moment too long, would confirm it too.
+  if (document.activeElement.matches(".danger")) document.activeElement.nextElementSibling.focus();
 }
 
 /** A form in a dialog, which closes once `send` succeeds. Words that `send` returns are shown. */

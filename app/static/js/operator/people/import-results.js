@@ -13,7 +13,7 @@ import { localLinkWarning } from "./invitations.js";
 
 // The reader's advice names the command line's options, which are this form's fields.
 const ADVICE = [
-  [/name its encoding, .*/, "choose its encoding under More options"],
+  [/name its encoding, .*/, "choose what it was saved as, above"],
   [/\(--decimal (\w+)\)/g, "(with a decimal $1)"],
   [/pass the option that fits/, "choose the decimal mark under More options"],
   [/pass over one with --ignore-column .*/, "pass over unknown columns under More options"],
@@ -48,14 +48,11 @@ const PEOPLE = [
   text("Account", ({ exists }) => (exists ? badge("Exists") : badge("New", "yes"))),
 ];
 
-export function planCard(plan, run, isEncodingGuessed) {
+export function planCard(plan, run) {
   const gift = parse(exchange.startingBalance);
   const isPenniless = (person) => !person.exists && !gift && !Number(person.balance);
   const penniless = plan.people.filter(isPenniless).length;
   const notes = [
-    isEncodingGuessed &&
-      "The file was read as Western Windows text. If a name below looks wrong, save it as " +
-        "CSV UTF-8, or choose its encoding under More options.",
     penniless > 0 &&
       `${people(penniless)} would have no cash to bet with. To give some, fill in Starting balance.`,
     ...plan.unreadColumns.map((heading) => `The column “${heading}” is not read.`),

@@ -21,8 +21,7 @@ import { change } from "./writes.js";
 const PATH = "/v1/imports/people";
 const MOST_BYTES = 500_000;
 const ENCODINGS = [
-  ["", "Work it out"],
-  ["utf-8", "UTF-8"],
+  ["utf-8", "CSV UTF-8"],
   ["cp1252", "Western Windows (Excel's plain CSV)"],
   ["utf-16", "UTF-16 (Excel's Unicode text)"],
   ["mac-roman", "Western Mac"],
@@ -46,7 +45,7 @@ export function importPage() {
     const plan = await request("POST", PATH, { ...body, dryRun: true });
     if (plan.problems.length) return show(problemsCard(plan));
     const run = async () => show(doneCard(await change("POST", PATH, body)));
-    show(planCard(plan, run, !values.encoding && body.encoding === "cp1252"));
+    show(planCard(plan, run));
   }
   const element = form(fields(), "Check the file", check);
   // What was checked is no longer what the form says. Links that were made stay until replaced.
@@ -66,13 +65,13 @@ const fields = () => [
     decimalField("Starting balance", "balance", {
       hint: "Optional. For each person whose row gives none. Nobody gets it twice.",
     }),
+    select("Saved as", "encoding", ENCODINGS),
   ),
   h(
     "details",
     h("summary", "More options"),
     h(
       "div.halves",
-      select("Encoding", "encoding", ENCODINGS),
       select("Decimal mark in the file", "decimal", DECIMALS),
       timeField("Links expire", "expiresAt", null, "In 14 days, if empty."),
     ),
@@ -82,17 +81,6 @@ const fields = () => [
   ),
 ];
 
-/** Excel's plain CSV is not UTF-8, and says so nowhere. The plan shows how the names were read. */
-function likelyEncoding(bytes) {
-  if (["255,254", "254,255"].includes(new Uint8Array(bytes).subarray(0, 2).join())) return "utf-16";
-  try {
-    new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-    return "utf-8";
-  } catch {
-    return "cp1252";
-  }
-}
-
 async function bodyOf(values) {
   if (values.file.size > MOST_BYTES)
     throw invalid("file", "is larger than 500 kB; split it, or remove the columns not needed");
@@ -101,7 +89,7 @@ async function bodyOf(values) {
   });
   return {
     file: btoa(Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join("")),
-    encoding: values.encoding || likelyEncoding(bytes),
+    encoding: values.encoding,
     decimal: values.decimal || null,
     balance: decimalIn(values, "balance"),
     expiresAt: timeIn(values, "expiresAt"),
