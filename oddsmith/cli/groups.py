@@ -30,11 +30,11 @@ def groups() -> None:
 
 @groups.command()
 @_group_argument
-@click.option("--contracts-limit", type=int, help="Without one, it never trips.")
-@click.option("--window-seconds", type=float, help="How long a fill counts; 15 unless given.")
+@click.option("--contracts-limit", type=int, help="A group that has none never trips.")
+@click.option("--window-seconds", type=float, help="How long a fill counts; 15 for a new group.")
 @connected(for_user=True)
 def create(client: Client, as_json: bool, **terms: Any) -> None:
-    """Make a group, or set both the limit and the window of one that exists.
+    """Make a group, or change the limit or the window of one that exists.
 
     \b
     oddsmith groups create quotes --contracts-limit 200

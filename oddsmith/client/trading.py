@@ -116,7 +116,7 @@ class Trading(BaseClient):
     async def create_order_group(
         self, group: str, contracts_limit: int | None = None, window_seconds: float | None = None
     ) -> models.OrderGroup:
-        """If the group exists, this sets its limit and window."""
+        """If the group exists, only what is given changes. To be rid of a limit, delete it."""
         return await self._send(messages.create_order_group(group, contracts_limit, window_seconds))
 
     @call
