@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from math import inf
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import msgspec
 from flask import Request
@@ -22,7 +22,7 @@ from tasks.messages import admission
 from tasks.messages.admission import Caller
 from tasks.messages.catalog import MESSAGES, Access, Message
 from tasks.messages.fields import Choice, Moment, Whole
-from tasks.messages.parsing import Schema, full_schema, load, printable
+from tasks.messages.parsing import Schema, load, printable
 from tasks.messages.schemas import Nothing, page_size
 from tasks.transport.envelope import Admitted, RawReply
 
@@ -143,6 +143,8 @@ def add_fields(data: dict[str, Any], named: Iterable[tuple[str, str]]) -> dict[s
 
 
 class Paged(Schema):
+    window: ClassVar = {"limit", "cursor"}  # The fields that make up its `Window`.
+
     limit = page_size()
     cursor = Whole(1, 2**63 - 1, about="The `next` of the page before.")
 
@@ -157,6 +159,8 @@ class Period(Schema):
 
 
 class PagedPeriod(Paged, Period):
+    window: ClassVar = set(Window._fields)
+
     order = Choice(("newest", "oldest"), about="Which come first; newest unless given.")
 
 
@@ -193,9 +197,7 @@ class Routes:
                     return handler(call, data)
                 fields = load(schema, data)
                 if issubclass(schema, Paged):
-                    kind = PagedPeriod if issubclass(schema, PagedPeriod) else Paged
-                    names = fields.keys() & full_schema(kind).fields.keys()
-                    paging = {name: fields.pop(name) for name in names}
+                    paging = {name: fields.pop(name) for name in schema.window & fields.keys()}
                     fields["window"] = Window(**paging)
                 return handler(call, **fields)
 

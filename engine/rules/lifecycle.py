@@ -25,11 +25,21 @@ def lone_market(state: State, market: str) -> Question:
 def pause(state: State, question: Question) -> None:
     require_unsettled(question)
     if question.first.status == "open" or question.first.paused_with_exchange:
-        ending = [each for book in question.books for each in book.orders() if each.cancel_on_pause]
-        matching.end_all(state, ending, "cancelled", "market_paused")
+        _cancel_for_pause(state, question)
         change_all(state, question, status="paused")
     elif question.first.status != "paused":
         raise Refusal("MARKET_NOT_OPEN", f"{question.name} is {question.first.status}")
+
+
+def pause_with_exchange(state: State, question: Question) -> None:
+    """For an open question, once the exchange is paused: `change` then keeps it from being open."""
+    _cancel_for_pause(state, question)
+    change_all(state, question)
+
+
+def _cancel_for_pause(state: State, question: Question) -> None:
+    ending = [order for book in question.books for order in book.orders() if order.cancel_on_pause]
+    matching.end_all(state, ending, "cancelled", "market_paused")
 
 
 def resume(state: State, question: Question, closes_ms: int | None) -> None:

@@ -83,9 +83,7 @@ class PauseExchange(Command, tag="PAUSE_EXCHANGE"):
             state.touched.add(state.pause)
             for question in state.questions():
                 if question.first.status == "open":
-                    lifecycle.pause(state, question)
-                    # While the exchange is paused, to open a market is to pause it with the rest.
-                    lifecycle.change_all(state, question, status="open")
+                    lifecycle.pause_with_exchange(state, question)
         return GetExchangeStatus().run(state)
 
 

@@ -5,7 +5,7 @@ import { Refusal } from "../data/api.js";
 import { levelsFor } from "../data/book.js";
 import { exchange } from "../data/session.js";
 import { cash, editable, least, parse, plain } from "../money.js";
-import { decimalIn, invalid, timeIn } from "../ui/fields.js";
+import { cashIn, decimalIn, invalid, timeIn } from "../ui/fields.js";
 import { count } from "../words.js";
 import { roomIn } from "./exposure.js";
 import { affordable, quote } from "./quote.js";
@@ -30,13 +30,6 @@ export function quantityIn(values, fewest = 1n, most = mostContracts()) {
   return quantity;
 }
 
-function amountIn(values) {
-  const amount = parse(decimalIn(values, "amount"));
-  if (amount === null || amount <= 0n)
-    throw invalid("amount", "must be above 0, with at most 4 decimal places");
-  return amount;
-}
-
 function priced(book, order) {
   if (!book.isLoaded && order.limit === null)
     throw new Refusal({ message: "The prices are not known yet. Try again in a moment" });
@@ -49,7 +42,7 @@ const spending = (book, side, amount) =>
 /** The order that the fields describe, with its quote. Throws a refusal if a field is wrong. */
 export function draft(book, values) {
   const { side, action, type } = values;
-  if (isByAmount(values)) return spending(book, side, amountIn(values));
+  if (isByAmount(values)) return spending(book, side, cashIn(values, "amount"));
   const limit = type === "limit" ? priceIn(values, book.market) : null;
   const options = limit && {
     expiresAt: timeIn(values, "expiresAt"),

@@ -1,4 +1,4 @@
-// A live list with a search box and a filter, for traders and operators alike.
+// A live list with a search box and a filter.
 
 import { remember, streamMarket } from "../data/markets.js";
 import { Source } from "../data/source.js";
@@ -41,6 +41,3 @@ export function adoptMarket(item, askedAt, stream) {
   stream(market);
   return market;
 }
-
-export const marketListing = (status, view, signal) =>
-  listing("/v1/markets", { query: { status }, adopt: adoptMarket, view, signal });

@@ -1,6 +1,7 @@
 // The fields of forms, and how what is typed in them is read.
 
 import { Refusal } from "../data/api.js";
+import { parse } from "../money.js";
 import { read } from "../numbers.js";
 import { h } from "./dom.js";
 
@@ -103,6 +104,13 @@ export function decimalIn(values, name) {
   const { decimal, problem } = read(values[name]);
   if (problem) throw invalid(name, problem);
   return decimal;
+}
+
+/** The cash in a field that must have some. */
+export function cashIn(values, name) {
+  const amount = parse(decimalIn(values, name));
+  if (!(amount > 0n)) throw invalid(name, "must be above 0, with at most 4 decimal places");
+  return amount;
 }
 
 /** As a datetime-local input spells it: in the browser's zone, to the minute. */

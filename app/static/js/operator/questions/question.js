@@ -1,14 +1,16 @@
 // A question is a lone market or an event, as the API gives it. The two are run alike.
 
 import { get, Refusal, request } from "../../data/api.js";
+import { marketsOf } from "../../data/events.js";
 import { cash, parse } from "../../money.js";
 import { h } from "../../ui/dom.js";
+
+export { marketsOf };
 
 const LONGEST_NAME = 80; // Of a result, which goes on a button.
 
 export const isEvent = (question) => Boolean(question.event);
 export const idOf = (question) => question.event ?? question.market;
-export const marketsOf = (question) => question.markets ?? [question];
 
 const placeOf = (question) => `${isEvent(question) ? "events" : "markets"}/${idOf(question)}`;
 export const pathOf = (question, rest = "") => `/v1/${placeOf(question)}${rest}`;

@@ -2,19 +2,15 @@
 
 import { cash, editable, parse, plain } from "../../money.js";
 import { h } from "../../ui/dom.js";
-import { decimalField, decimalIn, field, invalid, localTime } from "../../ui/fields.js";
+import { cashIn, decimalField, decimalIn, field, invalid, localTime } from "../../ui/fields.js";
 import { timeField, timeIn } from "../../ui/fields.js";
 
 const [MOST_TAGS, LONGEST_TAG] = [10, 40];
 const CERTAIN = parse("100");
 
 /** An amount above zero as the API spells it, or null if the field is empty. */
-export function amountIn(values, name) {
-  const decimal = decimalIn(values, name);
-  if (decimal === null) return null;
-  if (!(parse(decimal) > 0n)) throw invalid(name, "must be above 0, with at most 4 decimal places");
-  return plain(parse(decimal));
-}
+export const amountIn = (values, name) =>
+  decimalIn(values, name) === null ? null : plain(cashIn(values, name));
 
 /** What a field holds while it is being typed in, or null if that is not yet a number. */
 export function amountSoFar(values, name) {
